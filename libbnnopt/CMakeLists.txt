@@ -1,0 +1,22 @@
+find_package(Boost 1.74 REQUIRED CONFIG)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(hwy REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+
+bnnopt_find_sources(sources src)
+add_library(bnnopt_core SHARED ${sources})
+add_library(bnnopt::core ALIAS bnnopt_core)
+set_target_properties(bnnopt_core PROPERTIES OUTPUT_NAME bnnopt)
+bnnopt_set_defaults(bnnopt_core)
+target_include_directories(
+  bnnopt_core PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
+target_compile_definitions(
+  bnnopt_core PRIVATE BNNOPT_VERSION="${PROJECT_VERSION}"
+                      BNNOPT_PLUGIN_FOLDER="${BNNOPT_PLUGIN_FOLDER}")
+target_link_libraries(
+  bnnopt_core PRIVATE Boost::headers Eigen3::Eigen fmt::fmt hwy::hwy nlohmann_json::nlohmann_json
+                      Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS})
+
+bnnopt_add_subfolders()
