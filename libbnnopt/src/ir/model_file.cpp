@@ -1,0 +1,143 @@
+#include "bnnopt/ir/model_file.hpp"
+
+#include <fmt/format.h>
+#include <zlib.h>
+#include <nlohmann/json.hpp>
+
+#include <utility>
+
+#include "bnnopt/base/error.hpp"
+#include "bnnopt/base/files.hpp"
+#include "bnnopt/base/names.hpp"
+#include "bnnopt/ir/verify.hpp"
+#include "ir/safetensors.hpp"
+
+namespace bnnopt {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shape, height, width, channels)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WindowAxis, size, stride, dilation, pad_before, pad_after)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Window, y, x)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preprocessing, mean, deviation)
+
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr const char* format_version = "1";
+
+// An op's fields go into its description, and its tensors beside that as "<layer>.<field>".
+Json describe(const Node& node, SafeTensors& file) {
+  Json layer{{"name", node.name}, {"op", node.kind()}, {"inputs", node.inputs}};
+  const auto write = [&]<class Field>(const char* name, const Field& field) {
+    if constexpr (std::is_same_v<Field, Tensor>) {
+      if (!field.empty()) file.tensors[node.name + "." + name] = field;
+    } else if constexpr (NamedEnum<Field>) {
+      layer[name] = name_of(field);
+    } else {
+      layer[name] = field;
+    }
+  };
+  std::visit([&](const auto& op) { op.fields(op, write); }, node.op);
+  return layer;
+}
+
+template <std::size_t Index = 0>
+Op default_op(const std::string& kind) {
+  if constexpr (Index == std::variant_size_v<Op>) {
+    throw Error(fmt::format("it has a layer of the unknown kind '{}'", kind));
+  } else {
+    return kind == std::variant_alternative_t<Index, Op>::kind ? Op(std::in_place_index<Index>)
+                                                               : default_op<Index + 1>(kind);
+  }
+}
+
+void add_described(const Json& layer, SafeTensors& file, Graph& graph) {
+  const auto node_name = layer.at("name").get<std::string>();
+  const auto read = [&]<class Field>(const char* name, Field& field) {
+    if constexpr (std::is_same_v<Field, Tensor>) {
+      field = std::move(file.tensors[node_name + "." + name]);
+    } else if constexpr (NamedEnum<Field>) {
+      field = from_name<Field>(name, layer.at(name).get<std::string>());
+    } else {
+      layer.at(name).get_to(field);
+    }
+  };
+  Op op = default_op(layer.at("op").get<std::string>());
+  std::visit([&](auto& any) { any.fields(any, read); }, op);
+  graph.add(node_name, std::move(op), layer.at("inputs").get<std::vector<NodeId>>());
+}
+
+// A flipped bit in a weight would otherwise give wrong predictions in silence.
+std::string checksum(const SafeTensors& file) {
+  uLong crc = 0;
+  const auto add = [&](std::span<const std::byte> bytes) {
+    crc = crc32_z(crc, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+  };
+  add(std::as_bytes(std::span(file.metadata.at("model"))));
+  for (const auto& [name, tensor] : file.tensors) {
+    add(std::as_bytes(std::span(name)));
+    add(std::as_bytes(tensor.values()));
+  }
+  return fmt::format("{:08x}", crc);
+}
+
+Model decode(SafeTensors file) {
+  if (!file.metadata.contains("model")) throw Error("it holds tensors but no bnnopt network");
+  if (file.metadata["crc32"] != checksum(file))
+    throw Error("its checksum does not match its contents");
+  try {
+    const Json description = Json::parse(file.metadata["model"]);
+    Model model;
+    for (const Json& layer : description.at("layers")) add_described(layer, file, model.graph);
+    description.at("outputs").get_to(model.graph.outputs);
+    description.at("preprocessing").get_to(model.preprocessing);
+    description.at("class_names").get_to(model.class_names);
+    description.at("temperature").get_to(model.temperature);
+    description.at("trained").get_to(model.trained);
+    verify(model);
+    return model;
+  } catch (const Json::exception&) {
+    throw Error("its description of the network is damaged");
+  }
+}
+
+}  // namespace
+
+void save_model(const Model& model, const std::filesystem::path& path) {
+  verify(model);
+  SafeTensors file;
+  Json description{{"outputs", model.graph.outputs},
+                   {"preprocessing", model.preprocessing},
+                   {"class_names", model.class_names},
+                   {"temperature", model.temperature},
+                   {"trained", model.trained}};
+  for (const Node& node : model.graph.nodes) description["layers"].push_back(describe(node, file));
+  try {
+    file.metadata = {{"format_version", format_version}, {"model", description.dump()}};
+  } catch (const Json::type_error&) {
+    throw Error(
+        fmt::format("cannot write '{}': the name of a layer or a class is not UTF-8; rename it",
+                    path.string()));
+  }
+  file.metadata["crc32"] = checksum(file);
+  write_file(path, encode_safetensors(file));
+}
+
+Model load_model(const std::filesystem::path& path) {
+  const std::string bytes = read_file(path);
+  std::string version;
+  try {
+    SafeTensors file = decode_safetensors(bytes);
+    version = file.metadata.try_emplace("format_version", format_version).first->second;
+    if (version == format_version) return decode(std::move(file));
+  } catch (const Error& error) {
+    throw Error(fmt::format(
+        "'{}' is not a whole .bnn model: {}; copy it again, or write it anew with 'bnnopt train'",
+        path.string(), error.what()));
+  }
+  throw Error(
+      fmt::format("'{}' has format version {}, and this bnnopt reads version {}; upgrade bnnopt",
+                  path.string(), version, format_version));
+}
+
+}  // namespace bnnopt
