@@ -1,0 +1,207 @@
+#include "bnnopt/passes/prune.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+#include <tuple>
+#include <utility>
+
+#include "bnnopt/base/error.hpp"
+#include "bnnopt/ir/verify.hpp"
+#include "bnnopt/passes/remove_channels.hpp"
+#include "passes/units.hpp"
+
+namespace bnnopt {
+
+namespace {
+
+Error out_of_reach(double rate, std::string_view what) {
+  return Error{
+      fmt::format("prune is {}, but that would leave a layer without {}; prune less or scale less",
+                  rate, what)};
+}
+
+Saliency relative_squares(const Graph& graph) {
+  Saliency saliency(graph.size());
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    if (graph[id].weights() == nullptr) continue;
+    const std::span<const float> weights = graph[id].weights()->values();
+    const double total = std::inner_product(weights.begin(), weights.end(), weights.begin(), 1e-30);
+    saliency[id].resize(weights.size());
+    std::ranges::transform(weights, saliency[id].begin(), [&](float weight) {
+      return static_cast<float>(weight * weight / total);
+    });
+  }
+  return saliency;
+}
+
+// Keeps all weights but those that are zero already.
+Masks current_masks(const Graph& graph) {
+  Masks masks(graph.size());
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    if (const Tensor* weights = graph[id].weights()) {
+      masks[id].resize(weights->size());
+      std::ranges::transform(weights->values(), masks[id].begin(),
+                             [](float weight) { return weight != 0; });
+    }
+  }
+  return masks;
+}
+
+void mask_smallest(const Tensor& weights, double rate, std::vector<std::uint8_t>& mask) {
+  std::vector<std::pair<float, int>> sizes(weights.size());
+  for (int index = 0; index < weights.size(); ++index)
+    sizes[index] = {std::abs(weights[index]), index};
+  const std::int64_t count = std::min(share_of(rate, weights.size()), weights.size() - 1);
+  std::ranges::nth_element(sizes, sizes.begin() + count);
+  for (const auto& [size, index] : std::span(sizes).first(count)) mask[index] = 0;
+}
+
+// Removes weights in the order of their saliency per multiply-accumulate. Floats that are not
+// negative sort as their bits do, so a histogram finds the few that lie near the cut, and only
+// those need sorting.
+void mask_cheapest(const Graph& graph, double rate, const Saliency& saliency, Masks& masks) {
+  constexpr unsigned bucket_shift = 16;
+  std::int64_t total = 0;
+  std::int64_t removed = 0;
+  std::vector<std::int64_t> spared(graph.size());
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    total += std::ssize(masks[id]) * graph[id].shape.pixels();
+    removed += std::ranges::count(masks[id], 0) * graph[id].shape.pixels();
+    for (std::int64_t index = 0; index < std::ssize(masks[id]); ++index) {
+      const auto rank = [&](std::int64_t at) { return std::pair(masks[id][at], saliency[id][at]); };
+      if (rank(index) > rank(spared[id])) spared[id] = index;
+    }
+  }
+  const auto for_each_candidate = [&](auto&& visit) {
+    for (NodeId id = 0; id < graph.size(); ++id) {
+      const float per_mac = 1 / static_cast<float>(graph[id].shape.pixels());
+      for (std::int64_t index = 0; index < std::ssize(masks[id]); ++index) {
+        if (masks[id][index] == 0 || index == spared[id]) continue;
+        visit(std::bit_cast<std::uint32_t>(saliency[id][index] * per_mac), id, index);
+      }
+    }
+  };
+
+  std::vector<std::int64_t> macs(std::size_t{1} << (32 - bucket_shift));
+  for_each_candidate([&](std::uint32_t score, NodeId id, std::int64_t /*index*/) {
+    macs[score >> bucket_shift] += graph[id].shape.pixels();
+  });
+  const std::int64_t target = share_of(rate, total);
+  std::uint32_t cut = 0;
+  for (; removed + macs[cut] < target; removed += macs[cut++]) {
+    if (cut + 1 == macs.size()) throw out_of_reach(rate, "weights");
+  }
+
+  std::vector<std::tuple<std::uint32_t, NodeId, std::int64_t>> near_cut;
+  for_each_candidate([&](std::uint32_t score, NodeId id, std::int64_t index) {
+    if (score >> bucket_shift < cut) masks[id][index] = 0;
+    if (score >> bucket_shift == cut) near_cut.emplace_back(score, id, index);
+  });
+  std::ranges::sort(near_cut);
+  for (const auto& [score, id, index] : near_cut) {
+    if (removed >= target) break;
+    masks[id][index] = 0;
+    removed += graph[id].shape.pixels();
+  }
+}
+
+// The units that may go, from the least saliency per multiply-accumulate to the most.
+std::vector<ChannelUnit> removal_order(const Graph& graph, const ChannelGroups& channels,
+                                       const Saliency& saliency) {
+  auto worth = per_unit(channels, 0.0);
+  auto macs = per_unit(channels, 0.0);
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const auto pixels = static_cast<double>(graph[id].shape.pixels());
+    for_each_weight(graph, channels, id,
+                    [&](std::int64_t index, ChannelUnit made, ChannelUnit read) {
+                      worth[read.group][read.unit] += saliency[id][index];
+                      macs[read.group][read.unit] += pixels;
+                      macs[made.group][made.unit] += pixels;
+                    });
+  }
+  std::vector<ChannelUnit> order;
+  for (int group = 0; group < std::ssize(worth); ++group) {
+    if (channels.groups[group].fixed) continue;
+    const auto spared = std::ranges::max_element(worth[group]) - worth[group].begin();
+    for (int unit = 0; unit < std::ssize(worth[group]); ++unit) {
+      if (unit != spared) order.push_back({group, unit});
+    }
+  }
+  std::ranges::stable_sort(order, {}, [&](ChannelUnit at) {
+    return worth[at.group][at.unit] / macs[at.group][at.unit];
+  });
+  return order;
+}
+
+void mask_channels(const Graph& graph, double rate, const Saliency& saliency, Masks& masks) {
+  const ChannelGroups channels = find_channel_groups(graph);
+  const std::vector<ChannelUnit> order = removal_order(graph, channels, saliency);
+  auto turns = per_unit(channels, order.size());
+  for (std::size_t turn = 0; turn < order.size(); ++turn)
+    turns[order[turn].group][order[turn].unit] = turn;
+
+  // A weight goes with the first of its two units.
+  const auto for_each_turn = [&](auto&& visit) {
+    for (NodeId id = 0; id < graph.size(); ++id) {
+      for_each_weight(
+          graph, channels, id, [&](std::int64_t index, ChannelUnit made, ChannelUnit read) {
+            visit(std::min(turns[made.group][made.unit], turns[read.group][read.unit]), id, index);
+          });
+    }
+  };
+  std::vector<std::int64_t> macs(order.size() + 1);
+  std::int64_t removed = 0;
+  for_each_turn([&](std::size_t turn, NodeId id, std::int64_t index) {
+    (masks[id][index] == 0 ? removed : macs[turn]) += graph[id].shape.pixels();
+  });
+  const std::int64_t target = share_of(rate, std::accumulate(macs.begin(), macs.end(), removed));
+  std::size_t last = 0;
+  for (; removed < target; removed += macs[last++]) {
+    if (last == order.size()) throw out_of_reach(rate, "channels");
+  }
+  for_each_turn([&](std::size_t turn, NodeId id, std::int64_t index) {
+    if (turn < last) masks[id][index] = 0;
+  });
+}
+
+}  // namespace
+
+Masks choose_masks(const Graph& graph, const PruneOptions& options, const Saliency& saliency) {
+  if (!(options.rate >= 0 && options.rate < 1)) {
+    throw Error(fmt::format("prune is {}; use at least 0 and less than 1", options.rate));
+  }
+  Masks masks = current_masks(graph);
+  if (options.rate == 0) return masks;
+  if (options.method == Pruning::uniform) {
+    for (NodeId id = 0; id < graph.size(); ++id) {
+      if (const Tensor* weights = graph[id].weights())
+        mask_smallest(*weights, options.rate, masks[id]);
+    }
+    return masks;
+  }
+  const auto mask = options.method == Pruning::channels ? mask_channels : mask_cheapest;
+  if (saliency.empty()) {
+    mask(graph, options.rate, relative_squares(graph), masks);
+  } else {
+    mask(graph, options.rate, saliency, masks);
+  }
+  return masks;
+}
+
+Model prune(Model model, const PruneOptions& options) {
+  const Masks masks = choose_masks(model.graph, options);
+  for (NodeId id = 0; id < model.graph.size(); ++id) {
+    Tensor* weights = model.graph[id].weights();
+    for (std::int64_t index = 0; index < std::ssize(masks[id]); ++index) {
+      if (masks[id][index] == 0) (*weights)[index] = 0;
+    }
+  }
+  verify(model);
+  return options.method == Pruning::channels ? remove_unread_channels(std::move(model))
+                                             : std::move(model);
+}
+
+}  // namespace bnnopt

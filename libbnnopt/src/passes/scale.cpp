@@ -1,0 +1,86 @@
+#include "bnnopt/passes/scale.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+#include <utility>
+
+#include "bnnopt/analysis/blocks.hpp"
+#include "bnnopt/base/error.hpp"
+#include "bnnopt/ir/topology.hpp"
+#include "bnnopt/passes/remove_channels.hpp"
+#include "passes/units.hpp"
+
+namespace bnnopt {
+
+namespace {
+
+void require_share(std::string_view name, double share) {
+  if (!(share > 0 && share <= 1)) {
+    throw Error(fmt::format("{} is {}; use more than 0 and at most 1", name, share));
+  }
+}
+
+// The first block, which reads the image, and the last, which names the classes, do not count.
+Graph remove_blocks(Graph graph, double share) {
+  const std::vector<Block> blocks = blocks_before(graph, graph.outputs.back());
+  const std::int64_t inner = std::ssize(blocks) - 2;
+  std::int64_t surplus = inner - share_of(share, inner);
+  for (std::int64_t index = inner; index > 0 && surplus > 0; --index) {
+    const auto [input, output] = blocks[index];
+    if (graph[input].shape != graph[output].shape) continue;
+    graph.redirect(output, input);
+    --surplus;
+  }
+  return tidy(std::move(graph));
+}
+
+int scaled_width(const ChannelGroup& group, int narrowest, double share) {
+  const int base = group.convolutional && group.width % narrowest == 0 ? narrowest : group.width;
+  return std::max(1, static_cast<int>(share_of(share, base))) * (group.width / base);
+}
+
+KeptUnits strongest_units(const Graph& graph, const ChannelGroups& channels, double share) {
+  auto strength = per_unit(channels, 0.0);
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const Tensor* weights = graph[id].weights();
+    for_each_weight(graph, channels, id,
+                    [&](std::int64_t index, ChannelUnit made, ChannelUnit read) {
+                      strength[made.group][made.unit] += std::abs((*weights)[index]);
+                      strength[read.group][read.unit] += std::abs((*weights)[index]);
+                    });
+  }
+  int narrowest = std::numeric_limits<int>::max();
+  for (const ChannelGroup& group : channels.groups) {
+    if (group.convolutional && !group.fixed) narrowest = std::min(narrowest, group.width);
+  }
+
+  KeptUnits kept = per_unit(channels, true);
+  for (std::size_t index = 0; index < kept.size(); ++index) {
+    const ChannelGroup& group = channels.groups[index];
+    if (group.fixed) continue;
+    std::vector<int> order(group.units());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater{},
+                             [&](int unit) { return strength[index][unit]; });
+    const int units = std::max(1, scaled_width(group, narrowest, share) / group.unit_size);
+    for (const int unit : std::span(order).subspan(units)) kept[index][unit] = false;
+  }
+  return kept;
+}
+
+}  // namespace
+
+Model scale(Model model, const ScaleOptions& options) {
+  require_share("scale", options.width);
+  require_share("depth", options.depth);
+  if (options.depth < 1) model.graph = remove_blocks(std::move(model.graph), options.depth);
+  if (options.width == 1) return model;
+  const ChannelGroups channels = find_channel_groups(model.graph);
+  const KeptUnits kept = strongest_units(model.graph, channels, options.width);
+  return keep_units(std::move(model), channels, kept);
+}
+
+}  // namespace bnnopt
