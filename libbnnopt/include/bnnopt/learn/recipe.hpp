@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+#include "bnnopt/learn/trainer.hpp"
+
+namespace bnnopt {
+
+/// How the learning rate changes over a run.
+enum class Schedule {
+  /// Rises linearly for a fifth of the run, then falls along a cosine to zero.
+  one_cycle,
+  cosine,
+  /// Falls tenfold after half of the run, and again after three quarters.
+  step,
+  constant,
+};
+constexpr std::array<std::string_view, 4> names_of(Schedule) {
+  return {"one-cycle", "cosine", "step", "constant"};
+}
+
+/// How to train. What is left unset follows from the update method and the data.
+struct Recipe {
+  int epochs = 10;
+  /// A smaller data set is one batch.
+  int batch_size = 128;
+  UpdateMethod optimizer = UpdateMethod::adamw;
+  Schedule schedule = Schedule::one_cycle;
+  /// At its peak.
+  std::optional<double> learning_rate;
+  std::optional<double> weight_decay;
+  double momentum = 0.9;
+  /// See `Augmentation`. By default images are mirrored if the data says that they may be.
+  std::optional<int> shift;
+  std::optional<bool> flip;
+};
+
+/// Throws an `Error` that names the first field out of range.
+void validate(const Recipe& recipe);
+
+/// The share of the peak learning rate when `fraction` of the run is done.
+[[nodiscard]] double rate_factor(Schedule schedule, double fraction);
+
+}  // namespace bnnopt

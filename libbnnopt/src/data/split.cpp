@@ -1,0 +1,44 @@
+#include "bnnopt/data/split.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "bnnopt/base/error.hpp"
+
+namespace bnnopt {
+
+Holdout hold_out(const Dataset& data, int count, Seed seed) {
+  if (count == 0) count = std::clamp(data.size() / 10, 1, 5000);
+  std::vector<int> order(data.size());
+  std::iota(order.begin(), order.end(), 0);
+  Random(derive_seed(seed, "holdout")).shuffle(order);
+  std::vector<std::vector<int>> by_class(data.classes());
+  for (const int image : order) by_class[data.labels()[image]].push_back(image);
+
+  // Spreading each class evenly over (0, 1) puts it in proportion in every prefix.
+  std::vector<std::pair<double, int>> candidates;
+  for (const std::vector<int>& images : by_class) {
+    for (int rank = 0; rank + 1 < std::ssize(images); ++rank) {
+      candidates.emplace_back((rank + 0.5) / static_cast<double>(images.size()), images[rank]);
+    }
+  }
+  if (count < 1 || count > std::ssize(candidates)) {
+    throw Error(
+        fmt::format("cannot hold out {} of {} training images for validation: {} can be spared; "
+                    "hold out fewer, or add images",
+                    count, data.size(), candidates.size()));
+  }
+  std::ranges::sort(candidates);
+  std::vector<bool> held(data.size());
+  for (const auto& [position, image] : std::span(candidates).first(count)) held[image] = true;
+
+  std::vector<int> train;
+  std::vector<int> validation;
+  for (int image = 0; image < data.size(); ++image)
+    (held[image] ? validation : train).push_back(image);
+  return {data.subset(train), data.subset(validation)};
+}
+
+}  // namespace bnnopt

@@ -1,0 +1,172 @@
+#include "bnnopt/learn/fit.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "bnnopt/base/error.hpp"
+#include "bnnopt/base/threads.hpp"
+#include "bnnopt/data/augment.hpp"
+#include "bnnopt/ir/builder.hpp"
+#include "bnnopt/ir/verify.hpp"
+#include "bnnopt/learn/evaluator.hpp"
+#include "bnnopt/learn/loss.hpp"
+#include "bnnopt/passes/remove_channels.hpp"
+
+namespace bnnopt {
+
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+double peak_rate(const Recipe& recipe) {
+  return recipe.learning_rate.value_or(recipe.optimizer == UpdateMethod::sgd ? 0.1 : 0.01);
+}
+
+UpdateRule update_rule(const Recipe& recipe) {
+  return {.method = recipe.optimizer,
+          .momentum = recipe.momentum,
+          .weight_decay =
+              recipe.weight_decay.value_or(recipe.optimizer == UpdateMethod::sgd ? 5e-4 : 0.05)};
+}
+
+Augmentation augmentation_for(const Recipe& recipe, const Dataset& data) {
+  // One pixel for MNIST and two for CIFAR. More pays only in much longer runs.
+  const int shift = std::min(data.shape().height, data.shape().width) / 16;
+  return {.shift = recipe.shift.value_or(shift),
+          .flip = recipe.flip.value_or(data.description().mirror_invariant)};
+}
+
+// Zhu and Gupta's ramp: most weights go early, while the network can still recover.
+class PruningRamp {
+ public:
+  explicit PruningRamp(std::int64_t steps)
+      : first_(steps / 10),
+        last_(steps * 7 / 10),
+        interval_(std::max<std::int64_t>((last_ - first_) / 40, 10)) {}
+
+  [[nodiscard]] bool prunes_after(std::int64_t step) const {
+    return step == last_ || (step > first_ && step < last_ && (last_ - step) % interval_ == 0);
+  }
+  [[nodiscard]] double share_after(std::int64_t step) const {
+    if (step >= last_) return 1;
+    return 1 - std::pow(static_cast<double>(last_ - step) / static_cast<double>(last_ - first_), 3);
+  }
+
+ private:
+  std::int64_t first_;
+  std::int64_t last_;
+  std::int64_t interval_;
+};
+
+// Every image once, in random order. The first few come again at the end, to fill the last batch.
+std::vector<int> epoch_order(int images, std::int64_t length, Seed seed) {
+  std::vector<int> order(images);
+  std::iota(order.begin(), order.end(), 0);
+  Random(seed).shuffle(order);
+  order.resize(length);
+  std::copy(order.begin(), order.end() - images, order.begin() + images);
+  return order;
+}
+
+Batch batch_of(const Images& images, std::span<const int> labels, int classes,
+               std::span<const int> members) {
+  return {.images = {images.shape, static_cast<int>(members.size()),
+                     [&images, members](int index, std::span<float> values) {
+                       images.read(members[index], values);
+                     }},
+          .loss = [=](int index, std::span<const float> logits, std::span<float> gradient) {
+            return classification_loss(logits, classes, labels[members[index]], gradient);
+          }};
+}
+
+}  // namespace
+
+void require_match(const Model& model, const Dataset& data) {
+  if (data.empty()) throw Error("the data set has no images");
+  require_shape(model.graph.input_shape(), data.shape());
+  if (data.classes() != model.graph.classes()) {
+    throw Error(fmt::format(
+        "the model has {} classes, but the data has {}; use data like that which it was made for",
+        model.graph.classes(), data.classes()));
+  }
+}
+
+void validate(const Model& model, const Dataset& data, const FitOptions& options) {
+  validate(options.recipe);
+  verify(model);
+  require_match(model, data);
+  static_cast<void>(resolve_threads(options.execution.threads));
+  static_cast<void>(choose_masks(model.graph, options.prune));
+}
+
+FitSummary fit(const TrainerFactory& backend, Model model, const Dataset& data,
+               const FitOptions& options, const ProgressCallback& progress) {
+  const auto start = Clock::now();
+  validate(model, data, options);
+  if (!model.trained) {
+    model = initialize(std::move(model), options.seed);
+    if (model.preprocessing.mean.empty()) model.preprocessing = measure_channels(data);
+    if (model.class_names.empty()) model.class_names = data.description().class_names;
+  }
+  const Recipe& recipe = options.recipe;
+  const int batch_size = std::min(recipe.batch_size, data.size());
+  const std::int64_t batches = (data.size() + batch_size - 1) / batch_size;
+  const std::int64_t steps = batches * recipe.epochs;
+  const PruningRamp ramp(steps);
+  const Images clean = preprocessed(data, model.preprocessing);
+  const auto trainer = backend(model.graph, {.batch_size = batch_size,
+                                             .update = update_rule(recipe),
+                                             .seed = derive_seed(options.seed, "dropout"),
+                                             .execution = options.execution});
+  double loss = 0;
+  std::int64_t step = 0;
+  for (int epoch = 0; epoch < recipe.epochs; ++epoch) {
+    const std::vector<int> order =
+        epoch_order(data.size(), batches * batch_size, derive_seed(options.seed, "order", epoch));
+    const Images images = augmented(clean, augmentation_for(recipe, data),
+                                    derive_seed(options.seed, "augmentation", epoch));
+    for (std::int64_t index = 0; index < batches; ++index, ++step) {
+      Batch batch = batch_of(images, data.labels(), data.classes(),
+                             std::span(order).subspan(index * batch_size, batch_size));
+      batch.first_image = static_cast<std::uint32_t>(step * batch_size);
+      const double batch_loss = trainer->compute_gradients(batch);
+      if (!std::isfinite(batch_loss)) {
+        throw Error(
+            fmt::format("training diverged in epoch {} at a learning-rate of {}; use a lower one",
+                        epoch + 1, peak_rate(recipe)));
+      }
+      loss += (batch_loss - loss) / static_cast<double>(index + 1);
+      const auto fraction = [&](double ahead) {
+        return (static_cast<double>(step) + ahead) / static_cast<double>(steps);
+      };
+      trainer->update(peak_rate(recipe) * rate_factor(recipe.schedule, fraction(0.5)));
+
+      if (options.prune.rate > 0 && ramp.prunes_after(step)) {
+        const PruneOptions now{options.prune.rate * ramp.share_after(step), options.prune.method};
+        trainer->set_masks(choose_masks(trainer->graph(), now, trainer->saliency()));
+      }
+      if (progress) {
+        report(progress, {"training", fraction(1),
+                          fmt::format("epoch {}/{}, loss {:.4f}", epoch + 1, recipe.epochs, loss)});
+      }
+    }
+  }
+
+  model.graph = trainer->graph();
+  model.temperature = 1;
+  model.trained = true;
+  verify(model);
+  if (options.prune.method == Pruning::channels) model = remove_unread_channels(std::move(model));
+  return {.model = std::move(model),
+          .loss = loss,
+          .images = steps * batch_size,
+          .seconds = std::chrono::duration<double>(Clock::now() - start).count(),
+          .platform = trainer->platform()};
+}
+
+}  // namespace bnnopt
