@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "bnnopt/analysis/split.hpp"
+#include "bnnopt/base/progress.hpp"
+#include "bnnopt/data/dataset.hpp"
+#include "bnnopt/ir/model.hpp"
+#include "bnnopt/learn/execution.hpp"
+#include "bnnopt/learn/metrics.hpp"
+#include "bnnopt/plugin/registry.hpp"
+
+namespace bnnopt {
+
+/// What a model is scored on.
+struct EvaluationSet {
+  Dataset labelled;
+  /// The training data's mean and deviation, which the noise for aPE takes on.
+  Preprocessing noise_like;
+  Seed noise_seed = 0;
+  /// Images of another kind, for `Metrics::ood_auroc`. May be empty.
+  Dataset out_of_distribution;
+};
+
+/// A data set, divided for training, for choosing among designs, and for reporting.
+struct Splits {
+  Dataset train;
+  EvaluationSet validation;
+  /// Has no images if the data has no test split.
+  EvaluationSet test;
+};
+
+/// Holds out `validation_images` of the training images; see `hold_out`. They are the same whatever
+/// a run's seed, so a model that is trained again has never seen them.
+[[nodiscard]] Splits make_splits(const Data& data, int validation_images = 0);
+
+/// `make_splits(data).test`, for data that need not have a training split.
+[[nodiscard]] EvaluationSet test_set(const Data& data);
+
+struct EvaluateOptions {
+  int samples = default_samples;
+  int ece_bins = default_ece_bins;
+  /// For the dropout masks.
+  Seed seed = 0;
+  Execution execution;
+  /// A name in the registry, or empty for its first.
+  std::string evaluator;
+};
+
+struct Metrics {
+  /// Labelled images, and as many noise images.
+  int images = 0;
+  double accuracy = 0;
+  double ece = 0;
+  /// Average predictive entropy on Gaussian noise, in nats. Higher is better.
+  double ape = 0;
+  double nll = 0;
+  double brier = 0;
+  std::int64_t flop = 0;
+  std::int64_t flop_cached = 0;
+  /// How well entropy tells the out-of-distribution images from the labelled ones.
+  std::optional<double> ood_auroc;
+
+  bool operator==(const Metrics&) const = default;
+};
+
+/// Throws the `Error` that `evaluate` would throw before it starts.
+void validate(const Registry& registry, const Model& model, const EvaluationSet& set,
+              const EvaluateOptions& options);
+
+/// Scores `model` as it is.
+[[nodiscard]] Metrics evaluate(const Registry& registry, const Model& model,
+                               const EvaluationSet& set, const EvaluateOptions& options = {},
+                               const ProgressCallback& progress = {});
+
+/// Fits the temperature of `model` to `set`, and scores it there.
+[[nodiscard]] Metrics calibrate(const Registry& registry, Model& model, const EvaluationSet& set,
+                                const EvaluateOptions& options = {},
+                                const ProgressCallback& progress = {});
+
+}  // namespace bnnopt

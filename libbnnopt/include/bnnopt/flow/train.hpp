@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+
+#include "bnnopt/flow/design.hpp"
+#include "bnnopt/flow/evaluate.hpp"
+#include "bnnopt/learn/fit.hpp"
+
+namespace bnnopt {
+
+struct TrainOptions {
+  Design design;
+  Recipe recipe;
+  /// Whether to fit a temperature on the validation images.
+  bool calibrate = true;
+  int samples = default_samples;
+  int ece_bins = default_ece_bins;
+  Seed seed = 0;
+  /// Its precision is that of training. Validation runs in f32.
+  Execution execution;
+  /// Names in the registry, or empty for its first.
+  std::string trainer;
+  std::string evaluator;
+};
+
+struct TrainSummary : FitSummary {
+  Metrics validation;
+};
+
+/// How `train` scores a model.
+[[nodiscard]] EvaluateOptions evaluate_options(const TrainOptions& options);
+
+/// Trains one design of `network` on `splits.train`, then calibrates and scores it on
+/// `splits.validation`. Bad options and impossible designs throw before the first step.
+[[nodiscard]] TrainSummary train(const Registry& registry, Model network, const Splits& splits,
+                                 const TrainOptions& options = {},
+                                 const ProgressCallback& progress = {});
+
+}  // namespace bnnopt

@@ -1,0 +1,36 @@
+#include "bnnopt/flow/train.hpp"
+
+#include <utility>
+
+namespace bnnopt {
+
+EvaluateOptions evaluate_options(const TrainOptions& options) {
+  return {.samples = options.samples,
+          .ece_bins = options.ece_bins,
+          .seed = options.seed,
+          .execution = {.threads = options.execution.threads},
+          .evaluator = options.evaluator};
+}
+
+TrainSummary train(const Registry& registry, Model network, const Splits& splits,
+                   const TrainOptions& options, const ProgressCallback& progress) {
+  Model model = before_training(std::move(network), options.design);
+  const EvaluateOptions scoring = evaluate_options(options);
+  validate(registry, model, splits.validation, scoring);
+  // The splits know the statistics that `fit` would otherwise measure for each design anew.
+  if (!model.trained && model.preprocessing.mean.empty())
+    model.preprocessing = splits.validation.noise_like;
+
+  const FitOptions fitting{.recipe = options.recipe,
+                           .prune = {options.design.prune, options.design.pruning},
+                           .seed = options.seed,
+                           .execution = options.execution};
+  TrainSummary summary{fit(registry.trainers.get(options.trainer), std::move(model), splits.train,
+                           fitting, progress)};
+  summary.validation =
+      options.calibrate ? calibrate(registry, summary.model, splits.validation, scoring, progress)
+                        : evaluate(registry, summary.model, splits.validation, scoring, progress);
+  return summary;
+}
+
+}  // namespace bnnopt
