@@ -1,0 +1,135 @@
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bnnopt/flow/strategy.hpp"
+#include "bnnopt/flow/train.hpp"
+#include "bnnopt/search/trial.hpp"
+
+namespace bnnopt {
+
+/// Both ends belong to it. Equal ends fix the parameter.
+struct Range {
+  double low = 0;
+  double high = 0;
+};
+
+/// The designs to choose from.
+struct DesignSpace {
+  Range prune{0, 0.995};
+  Range scale{0.1, 1};
+  Range dropout{0.05, 0.5};
+  /// By default from one to all of the network's dropout sites.
+  std::optional<Range> bayes_layers;
+};
+
+/// A design that was trained, or failed to be.
+struct DesignResult {
+  /// Of its trial.
+  int number = 0;
+  /// `complete` or `failed`. The fields from `validation` on are set only for the first.
+  TrialState state = TrialState::complete;
+  Design design;
+  /// Why it failed.
+  std::string message;
+  double seconds = 0;
+  /// Whether these figures and this model come from a finalist's longer run.
+  bool finalist = false;
+  Metrics validation;
+  double score = 0;
+  /// The limits that it misses, for people to read. Empty if it is feasible.
+  std::string misses;
+  std::filesystem::path model;
+  /// Only for the designs that are reported, and only if the data has test images.
+  std::optional<Metrics> test;
+
+  [[nodiscard]] bool feasible() const { return state == TrialState::complete && misses.empty(); }
+};
+
+/// The budget of a search that is given neither `trials` nor `minutes`.
+inline constexpr int default_trials = 40;
+
+struct ExploreOptions {
+  /// Holds the study: new, empty, or that of an earlier call, which is then resumed.
+  std::filesystem::path folder;
+  Goal goal;
+  DesignSpace space;
+
+  /// Budgets for the whole study, earlier calls included. The first that is spent ends it.
+  std::optional<int> trials;
+  /// Covers the uncompressed network, the finalists and the test scores too. Where it is short,
+  /// training runs are cut to fit.
+  std::optional<double> minutes;
+  /// Trials that run side by side and share the threads. Only with 1 does a search repeat exactly.
+  int workers = 1;
+
+  /// `recipe.epochs` is for the uncompressed network and for each finalist. Of `design`, the four
+  /// parameters that are searched are ignored. `seed` also seeds the optimizer.
+  TrainOptions training;
+  /// Whether trials start from the trained uncompressed network, or else from random weights.
+  bool warm_start = true;
+  /// May be a fraction. By default a fifth of `recipe.epochs` after a warm start, and else all.
+  std::optional<double> trial_epochs;
+  /// The most designs that are trained further at the end.
+  int finalists = 4;
+  /// A name in the registry, or empty for its first.
+  std::string optimizer;
+
+  /// Called on the caller's thread for each trial and finalist that ends, once it is on disk.
+  std::function<void(const DesignResult&)> on_result;
+};
+
+enum class Preset {
+  standard,
+  /// HEART'25's own method: ranges of 0.05 to 0.95, uniform pruning, per-element masks, `flop` as
+  /// the cost, no calibration, every trial from random weights, and no finalists.
+  paper,
+};
+constexpr std::array<std::string_view, 2> names_of(Preset) { return {"standard", "paper"}; }
+
+/// The options that `preset` stands for. Change them afterwards as need be.
+[[nodiscard]] ExploreOptions explore_options(Preset preset);
+
+struct ExploreSummary {
+  /// The uncompressed network on the validation images.
+  Metrics baseline;
+  /// Those in force, defaults included.
+  Limits limits;
+  /// All finished trials of the study, by number, as they were before any finalist's run.
+  std::vector<DesignResult> trials;
+  /// The feasible designs that no other beats in accuracy, aPE, ECE and cost at once, best first.
+  std::vector<DesignResult> front;
+  /// The first of `front`. Its model is also in the study's folder as best.bnn.
+  std::optional<DesignResult> best;
+  /// If no design is feasible, the one that comes closest. Unset too if no trial is complete.
+  std::optional<DesignResult> nearest_miss;
+  /// Finished trials that earlier calls left.
+  int resumed_trials = 0;
+  /// Proposals that were turned down untrained: too costly, impossible, or trained before.
+  int rejected = 0;
+  /// Whether the search ended early because it found no further design to try.
+  bool exhausted = false;
+  /// As they were run, after any cut for `minutes`. The first is 0 for a trained network.
+  double baseline_epochs = 0;
+  double trial_epochs = 0;
+  /// Of the whole study, earlier calls included.
+  double seconds = 0;
+};
+
+/// Searches for the best designs of `network`, as HEART'25 does. All choices rest on
+/// `splits.validation`; `splits.test` is scored afterwards, for the designs that are reported.
+///
+/// Bad options throw before anything is trained or written. So does a folder that holds other
+/// things, a study of other options or data, or one that is in use. `progress` sees one stage,
+/// whose fraction covers all that this call has to do. Cancelling loses no finished trial.
+[[nodiscard]] ExploreSummary explore(const Registry& registry, const Model& network,
+                                     const Splits& splits, const ExploreOptions& options,
+                                     const ProgressCallback& progress = {});
+
+}  // namespace bnnopt

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+namespace bnnopt {
+
+/// HEART'25's strategies. Each weights its metrics equally.
+enum class Strategy {
+  /// Cost, above an accuracy floor.
+  s1,
+  /// Accuracy, below a cost cap.
+  s2,
+  /// ECE, within both.
+  s3,
+  /// Accuracy, aPE and ECE, above the floor.
+  s4,
+  /// Cost, aPE and ECE, above the floor.
+  s5,
+  /// All four, within both.
+  s6,
+};
+constexpr std::array<std::string_view, 6> names_of(Strategy) {
+  return {"s1", "s2", "s3", "s4", "s5", "s6"};
+}
+
+/// Which of the `Metrics` stands for cost.
+enum class CostMetric { flop_cached, flop };
+constexpr std::array<std::string_view, 2> names_of(CostMetric) { return {"flop-cached", "flop"}; }
+
+/// What each metric counts for in the score (HEART'25, Eq. 8). None is negative, since ECE and cost
+/// count against a design already. Only the ratios matter.
+struct Weights {
+  double accuracy = 0;
+  double ape = 0;
+  double ece = 0;
+  double cost = 0;
+};
+
+/// What a design must meet on the validation images to be feasible.
+struct Limits {
+  /// A fraction. Where the strategy has a floor, by default 0.02 below the uncompressed network.
+  std::optional<double> min_accuracy;
+  /// Where the strategy has a cap, by default half the uncompressed network's cost.
+  std::optional<double> max_cost;
+  /// A fraction.
+  std::optional<double> max_ece;
+  /// In nats.
+  std::optional<double> min_ape;
+};
+
+/// What a search looks for.
+struct Goal {
+  Strategy strategy = Strategy::s6;
+  /// In place of the strategy's. Its limits stay.
+  std::optional<Weights> weights;
+  /// In place of the strategy's, or beside them.
+  Limits limits;
+  CostMetric cost = CostMetric::flop_cached;
+};
+
+}  // namespace bnnopt
