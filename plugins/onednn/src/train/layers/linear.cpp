@@ -1,0 +1,127 @@
+#include "train/layers/layers.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <functional>
+
+#include "train/convolutions.hpp"
+
+namespace bnnopt::onednn {
+
+namespace {
+
+Convolutions convolutions_of(const Recorder& recorder, NodeId layer) {
+  return {recorder.team.engine, recorder.graph, layer, recorder.team.run_size,
+          recorder.team.element};
+}
+
+// A primitive always works on a whole run. In a short one, zeros keep the rest out of the gradient.
+void clear_missing_images(Recorder& recorder, NodeId node, const Slot& values) {
+  recorder.then([values = values.get(), stride = recorder.bytes_per_image(node),
+                 capacity = recorder.team.run_size](Run& run) {
+    std::memset(advanced(values, run.images * stride), 0, (capacity - run.images) * stride);
+  });
+}
+
+// oneDNN overwrites a gradient. Where a shard takes several runs, it writes to a scratch array.
+class GradientTarget {
+ public:
+  GradientTarget(Recorder& recorder, const Parameter& parameter)
+      : total_(parameter.gradients()[recorder.worker]), size_(parameter.size()) {
+    if (recorder.team.run_size < recorder.team.shard_size)
+      scratch_ = recorder.allocate_floats(size_);
+  }
+
+  [[nodiscard]] float* address() const { return scratch_ != nullptr ? scratch_ : total_; }
+
+  void operator()(const Run& run) const {
+    if (scratch_ == nullptr) return;
+    if (run.accumulates) {
+      std::transform(scratch_, scratch_ + size_, total_, total_, std::plus{});
+    } else {
+      std::copy_n(scratch_, size_, total_);
+    }
+  }
+
+ private:
+  float* total_;
+  float* scratch_ = nullptr;
+  std::int64_t size_;
+};
+
+void record_weight_gradient(Recorder& recorder, NodeId layer,
+                            const dnnl::convolution_backward_weights::primitive_desc& choice,
+                            const Parameter& weights, const Slot& x, const Slot& dy) {
+  const Tensor& bias = *recorder.graph[layer].bias();
+  std::vector targets{GradientTarget(recorder, weights)};
+  if (!bias.empty()) targets.emplace_back(recorder, recorder.team.parameter(bias));
+  const Slot scratchpad = recorder.allocate(choice.scratchpad_desc().get_size());
+  recorder.then(BoundPrimitive(
+      dnnl::convolution_backward_weights(choice), recorder.team.engine,
+      {{DNNL_ARG_SRC, choice.src_desc(), x.get()},
+       {DNNL_ARG_DIFF_DST, choice.diff_dst_desc(), dy.get()},
+       {DNNL_ARG_DIFF_WEIGHTS, choice.diff_weights_desc(), targets.front().address()},
+       {DNNL_ARG_DIFF_BIAS, choice.diff_bias_desc(),
+        bias.empty() ? nullptr : targets.back().address()},
+       {DNNL_ARG_SCRATCHPAD, choice.scratchpad_desc(), scratchpad.get()}}));
+  for (const GradientTarget& target : targets) recorder.then(target);
+  recorder.note_kernel(layer, "backward weights", choice.impl_info_str());
+}
+
+void record_input_gradient(Recorder& recorder, NodeId layer, Parameter& weights, const Slot& dy) {
+  const NodeId input = recorder.graph[layer].inputs[0];
+  if (!recorder.wants_gradient(input)) return;
+  const auto choice = convolutions_of(recorder, layer).backward_data();
+  const Slot dx = recorder.allocate_like(input);
+  const Slot scratchpad = recorder.allocate(choice.scratchpad_desc().get_size());
+  recorder.then(BoundPrimitive(
+      dnnl::convolution_backward_data(choice), recorder.team.engine,
+      {{DNNL_ARG_DIFF_DST, choice.diff_dst_desc(), dy.get()},
+       {DNNL_ARG_WEIGHTS, choice.weights_desc(), weights.packed(choice.weights_desc())},
+       {DNNL_ARG_DIFF_SRC, choice.diff_src_desc(), dx.get()},
+       {DNNL_ARG_SCRATCHPAD, choice.scratchpad_desc(), scratchpad.get()}}));
+  recorder.note_kernel(layer, "backward data", choice.impl_info_str());
+  recorder.give_gradient(input, dx);
+}
+
+}  // namespace
+
+Slot record_linear_forward(Recorder& recorder, NodeId layer, Parameter& weights, bool relu) {
+  const NodeId input = recorder.graph[layer].inputs[0];
+  const Tensor& bias = *recorder.graph[layer].bias();
+  const auto choice = convolutions_of(recorder, layer).forward(relu);
+  const Slot x = recorder.value(input);
+  Slot y = recorder.allocate_like(layer);
+  const Slot scratchpad = recorder.allocate(choice.scratchpad_desc().get_size());
+  clear_missing_images(recorder, input, x);
+  recorder.then(BoundPrimitive(
+      dnnl::convolution_forward(choice), recorder.team.engine,
+      {{DNNL_ARG_SRC, choice.src_desc(), x.get()},
+       {DNNL_ARG_WEIGHTS, choice.weights_desc(), weights.packed(choice.weights_desc())},
+       {DNNL_ARG_BIAS, choice.bias_desc(),
+        bias.empty() ? nullptr : recorder.team.parameter(bias).values()},
+       {DNNL_ARG_DST, choice.dst_desc(), y.get()},
+       {DNNL_ARG_SCRATCHPAD, choice.scratchpad_desc(), scratchpad.get()}}));
+  recorder.note_kernel(layer, "forward", choice.impl_info_str());
+  return y;
+}
+
+void record_linear(Recorder& recorder, NodeId layer, std::optional<NodeId> relu) {
+  const Node& node = recorder.graph[layer];
+  const auto weight_gradient = convolutions_of(recorder, layer).backward_weights();
+  Parameter& weights = recorder.team.parameter(
+      *node.weights(), LayerGeometry::of(recorder.graph, layer).stored_weights(),
+      weight_gradient.diff_weights_desc());
+  const Slot y = record_linear_forward(recorder, layer, weights, relu.has_value());
+  recorder.define(relu.value_or(layer), y);
+  recorder.on_backward(layer, [=, &recorder, &weights, x = recorder.value(node.inputs[0]),
+                               rectified = relu ? y : Slot()] {
+    const Slot dy = relu ? record_activation_backward(recorder, *relu, rectified)
+                         : recorder.take_gradient(layer);
+    clear_missing_images(recorder, layer, dy);
+    record_weight_gradient(recorder, layer, weight_gradient, weights, x, dy);
+    record_input_gradient(recorder, layer, weights, dy);
+  });
+}
+
+}  // namespace bnnopt::onednn

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "bnnopt/learn/trainer.hpp"
+#include "common/buffer.hpp"
+#include "common/dnnl.hpp"
+#include "train/bound_primitive.hpp"
+#include "train/kernels/update.hpp"
+
+namespace bnnopt::onednn {
+
+/// A trainable tensor. Its values, gradients and optimizer state all lie in the layout in which
+/// oneDNN writes the gradient, so that an update needs no reorder.
+class Parameter {
+ public:
+  /// `stored` is the layout of `tensor`, and `working` the one to train in.
+  Parameter(const dnnl::engine& engine, const Tensor& tensor, Layout stored, Layout working,
+            int workers);
+
+  [[nodiscard]] const Layout& layout() const { return working_; }
+  /// In floats, padding included.
+  [[nodiscard]] std::int64_t size() const {
+    return static_cast<std::int64_t>(values_.size() / sizeof(float));
+  }
+  [[nodiscard]] float* values() const { return values_.as<float>(); }
+  /// One for each worker. Their sum is the batch's gradient.
+  [[nodiscard]] std::span<float* const> gradients() const { return gradients_; }
+  /// A copy of the values in `layout`, which `repack` brings up to date.
+  [[nodiscard]] void* packed(const Layout& layout);
+
+  /// Updates part `part` of `parts`. Different parts may run at once.
+  void update(const UpdateStep& step, int part, int parts);
+  void repack(const dnnl::stream& stream) const;
+
+  void set_mask(std::span<const std::uint8_t> mask);
+  void read_values(std::span<float> values) const;
+  void read_gradient(std::span<float> gradient) const;
+  [[nodiscard]] std::vector<float> saliency() const;
+
+ private:
+  struct Packing {
+    Layout layout;
+    Buffer values;
+    BoundPrimitive reorder;
+  };
+
+  void to_stored(const float* working, float* stored) const;
+  void to_working(const float* stored, float* working) const;
+
+  dnnl::engine engine_;
+  Layout stored_;
+  Layout working_;
+  Buffer values_;
+  Buffer velocity_;
+  Buffer mean_square_;
+  Buffer mask_;
+  std::vector<Buffer> gradient_buffers_;
+  std::vector<float*> gradients_;
+  std::vector<Packing> packings_;
+  UpdateKernel update_kernel_ = update_kernel();
+};
+
+}  // namespace bnnopt::onednn

@@ -1,0 +1,203 @@
+#include "train/trainer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "bnnopt/base/error.hpp"
+#include "bnnopt/base/threads.hpp"
+#include "bnnopt/ir/verify.hpp"
+#include "bnnopt/learn/evaluator.hpp"
+#include "common/cpu.hpp"
+#include "common/threads.hpp"
+#include "train/record_program.hpp"
+
+namespace bnnopt::onednn {
+
+namespace {
+
+int divide_up(std::int64_t count, std::int64_t parts) {
+  return static_cast<int>((count + parts - 1) / parts);
+}
+
+Element element_for(Precision precision) {
+  if (precision == Precision::bf16 && !has_bf16())
+    throw Error("precision is bf16, but this CPU has no bf16 arithmetic; use auto or f32");
+  return precision != Precision::f32 && has_bf16() ? Element::bf16 : Element::f32;
+}
+
+// Without batch norm a shard can go through the network a few images at a time: few enough to stay
+// in the core's cache, yet enough to be worth reading the weights and adding up their gradients.
+int run_size_for(const Team& team) {
+  constexpr std::int64_t cache_bytes = 1 << 20;
+  constexpr std::int64_t values_per_weight = 16;
+  std::int64_t values = 0;
+  std::int64_t weights = 0;
+  for (const Node& node : team.graph.nodes) {
+    if (node.as<BatchNorm>() != nullptr) return team.shard_size;
+    values += node.shape.size();
+    if (node.weights() != nullptr) weights += node.weights()->size();
+  }
+  const std::int64_t cached = cache_bytes / static_cast<std::int64_t>(size_of(team.element));
+  const int limit = divide_up(std::max(cached, weights * values_per_weight), values);
+  return divide_up(team.shard_size, divide_up(team.shard_size, limit));
+}
+
+Team form_team(const Graph& graph, const TrainerOptions& options) {
+  // Each worker has a gradient of its own to write, which fewer images would not pay for.
+  constexpr int min_shard_size = 4;
+  verify(graph);
+  if (options.batch_size < 1)
+    throw Error(fmt::format("batch-size is {}; use at least 1", options.batch_size));
+  Team team{
+      .graph = graph, .options = options, .element = element_for(options.execution.precision)};
+  const int threads = std::min(resolve_threads(options.execution.threads),
+                               divide_up(options.batch_size, min_shard_size));
+  team.shard_size = divide_up(options.batch_size, threads);
+  team.workers = divide_up(options.batch_size, team.shard_size);
+  team.run_size = run_size_for(team);
+  return team;
+}
+
+class ShardedTrainer : public Trainer {
+ public:
+  ShardedTrainer(const Graph& graph, const TrainerOptions& options)
+      : team_(form_team(graph, options)), weights_(graph.size()), duties_(team_.workers) {
+    const ThreadLimit alone(1);
+    for (int worker = 0; worker < team_.workers; ++worker)
+      programs_.push_back(record_program(team_, worker));
+    for (NodeId id = 0; id < graph.size(); ++id) {
+      if (const Tensor* weights = team_.graph[id].weights())
+        weights_[id] = &team_.parameters.at(weights);
+    }
+    share_out_layers();
+    ShardedTrainer::set_masks(choose_masks(graph, {}));
+  }
+
+  double compute_gradients(const Batch& batch) override {
+    const int size = team_.options.batch_size;
+    require_shape(team_.graph.input_shape(), batch.images.shape);
+    if (batch.images.count != size)
+      throw Error(fmt::format("the batch has {} images, but the trainer was made for {}",
+                              batch.images.count, size));
+    ++team_.batches;
+    for (Program& program : programs_) program.run = {.batch = &batch};
+    // A program of several phases takes its whole shard in one run.
+    for (std::size_t phase = 0; phase < programs_.front().phases.size(); ++phase) {
+      for_each_worker(team_.workers, [&](int worker) {
+        Run& run = programs_[worker].run;
+        const int begin = worker * team_.shard_size;
+        const int end = std::min(size, begin + team_.shard_size);
+        for (run.first = begin; run.first < end; run.first += team_.run_size) {
+          run.images = std::min(team_.run_size, end - run.first);
+          run.accumulates = run.first > begin;
+          for (const Action& action : programs_[worker].phases[phase]) action(run);
+        }
+      });
+    }
+    double loss = 0;
+    for (const Program& program : programs_) loss += program.run.loss;
+    return loss / size;
+  }
+
+  void update(double learning_rate) override {
+    const UpdateStep decaying{team_.options.update, learning_rate, ++updates_};
+    UpdateStep exempt = decaying;
+    exempt.rule.weight_decay = 0;
+    for_each_worker(team_.workers, [&](int worker) {
+      for (auto& [tensor, parameter] : team_.parameters) {
+        parameter.update(tensor->dims().size() > 1 ? decaying : exempt, worker, team_.workers);
+      }
+    });
+    repack();
+  }
+
+  void set_masks(const Masks& masks) override {
+    const auto size_of_weights = [](const Node& node) {
+      return node.weights() != nullptr ? node.weights()->values().size() : 0;
+    };
+    if (!std::ranges::equal(masks, team_.graph.nodes, {}, std::ranges::size, size_of_weights)) {
+      throw Error(
+          "the masks are not this network's: they need one entry for each weight of each node");
+    }
+    for_each_layer([&](NodeId id, Parameter& weights) { weights.set_mask(masks[id]); });
+    repack();
+  }
+
+  [[nodiscard]] Saliency saliency() const override {
+    Saliency saliency(weights_.size());
+    for_each_layer([&](NodeId id, const Parameter& weights) { saliency[id] = weights.saliency(); });
+    return saliency;
+  }
+
+  [[nodiscard]] Graph graph() const override { return graph_with(&Parameter::read_values); }
+  [[nodiscard]] Graph gradients() const override { return graph_with(&Parameter::read_gradient); }
+  [[nodiscard]] std::vector<std::string> kernels() const override { return team_.kernels; }
+  [[nodiscard]] std::string platform() const override {
+    return fmt::format("{}, {}", describe_cpu(), team_.element == Element::f32 ? "f32" : "bf16");
+  }
+
+ private:
+  // Largest first, each to the worker that has least so far.
+  void share_out_layers() {
+    std::vector<NodeId> layers(weights_.size());
+    std::iota(layers.begin(), layers.end(), 0);
+    std::erase_if(layers, [&](NodeId id) { return weights_[id] == nullptr; });
+    std::ranges::stable_sort(layers, std::greater{},
+                             [&](NodeId id) { return weights_[id]->size(); });
+    std::vector<std::int64_t> loads(team_.workers);
+    for (const NodeId id : layers) {
+      const auto worker = std::ranges::min_element(loads) - loads.begin();
+      loads[worker] += weights_[id]->size();
+      duties_[worker].push_back(id);
+    }
+  }
+
+  void for_each_layer(const auto& visit) const {
+    for_each_worker(team_.workers, [&](int worker) {
+      for (const NodeId id : duties_[worker]) visit(id, *weights_[id]);
+    });
+  }
+
+  void repack() {
+    for_each_worker(team_.workers, [&](int worker) {
+      for (const NodeId id : duties_[worker]) weights_[id]->repack(programs_[worker].stream);
+    });
+  }
+
+  [[nodiscard]] Graph graph_with(void (Parameter::*read)(std::span<float>) const) const {
+    const ThreadLimit alone(1);
+    Graph result = team_.graph;
+    const auto fill = [&](const Tensor& original, Tensor& copy) {
+      if (!original.empty()) (team_.parameters.at(&original).*read)(copy.values());
+    };
+    for (NodeId id = 0; id < result.size(); ++id) {
+      const Node& node = team_.graph[id];
+      if (const auto* norm = node.as<BatchNorm>()) {
+        fill(norm->scale, result[id].as<BatchNorm>()->scale);
+        fill(norm->shift, result[id].as<BatchNorm>()->shift);
+      } else if (node.weights() != nullptr) {
+        fill(*node.weights(), *result[id].weights());
+        fill(*node.bias(), *result[id].bias());
+      }
+    }
+    return result;
+  }
+
+  Team team_;
+  std::vector<Program> programs_;
+  /// For each node its weights, or null.
+  std::vector<Parameter*> weights_;
+  /// For each worker, the layers whose weights it looks after.
+  std::vector<std::vector<NodeId>> duties_;
+  std::int64_t updates_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Trainer> make_trainer(const Graph& graph, const TrainerOptions& options) {
+  return std::make_unique<ShardedTrainer>(graph, options);
+}
+
+}  // namespace bnnopt::onednn
