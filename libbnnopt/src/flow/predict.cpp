@@ -1,0 +1,38 @@
+#include "bnnopt/flow/predict.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "bnnopt/base/error.hpp"
+#include "bnnopt/learn/predictor.hpp"
+
+namespace bnnopt {
+
+PredictSummary predict(const Registry& registry, const Model& model, const Images& images,
+                       const PredictOptions& options, const ProgressCallback& progress) {
+  if (options.batch_size < 1) {
+    throw Error(fmt::format("batch-size is {}; use at least 1", options.batch_size));
+  }
+  if (images.count < 1) throw Error("there are no images to predict; give at least one");
+  Predictor predictor(registry.evaluators.get(options.evaluator), model,
+                      {options.samples, options.execution});
+  PredictSummary summary{Tensor({images.count, model.graph.classes()})};
+
+  const auto start = std::chrono::steady_clock::now();
+  for (int first = 0; first < images.count;) {
+    const Images batch{
+        images.shape, std::min(options.batch_size, images.count - first),
+        [&](int index, std::span<float> values) { images.read(first + index, values); }};
+    const Tensor probabilities =
+        predictor.probabilities(batch, {options.seed, static_cast<std::uint32_t>(first)});
+    std::ranges::copy(probabilities.values(), summary.probabilities.row(first).data());
+    first += batch.count;
+    report(progress, {"predicting", static_cast<double>(first) / images.count, {}});
+  }
+  summary.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return summary;
+}
+
+}  // namespace bnnopt

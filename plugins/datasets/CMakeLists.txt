@@ -1,0 +1,5 @@
+find_package(LibArchive REQUIRED)
+find_package(ZLIB REQUIRED)
+
+bnnopt_add_plugin(datasets)
+target_link_libraries(bnnopt_datasets PRIVATE LibArchive::LibArchive ZLIB::ZLIB)

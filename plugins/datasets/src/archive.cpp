@@ -1,0 +1,97 @@
+#include "archive.hpp"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <fmt/format.h>
+
+#include <exception>
+
+namespace bnnopt::datasets {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+// libarchive ignores gzip's checksum, so it gets its bytes from a FileSource, which does not.
+class Archive {
+ public:
+  explicit Archive(const fs::path& path) : file_(path) {
+    archive_read_support_filter_xz(handle_.get());
+    archive_read_support_filter_bzip2(handle_.get());
+    archive_read_support_format_tar(handle_.get());
+    archive_read_support_format_zip_streamable(handle_.get());
+    check(archive_read_open(handle_.get(), this, nullptr, supply, nullptr));
+  }
+
+  /// Null after the last.
+  archive_entry* next_member() {
+    archive_entry* entry = nullptr;
+    if (check(archive_read_next_header(handle_.get(), &entry)) != ARCHIVE_EOF) return entry;
+    while (file_.read(buffer_) > 0) {
+    }
+    return nullptr;
+  }
+
+  std::size_t read(std::span<std::uint8_t> bytes) {
+    const la_ssize_t count = archive_read_data(handle_.get(), bytes.data(), bytes.size());
+    if (count < 0) fail();
+    return count;
+  }
+
+ private:
+  static la_ssize_t supply(archive* /*handle*/, void* context, const void** block) noexcept {
+    auto& self = *static_cast<Archive*>(context);
+    *block = self.buffer_.data();
+    try {
+      return static_cast<la_ssize_t>(self.file_.read(self.buffer_));
+    } catch (...) {
+      self.failure_ = std::current_exception();
+      return ARCHIVE_FATAL;
+    }
+  }
+
+  int check(int status) {
+    if (status != ARCHIVE_OK && status != ARCHIVE_EOF && status != ARCHIVE_WARN) fail();
+    return status;
+  }
+
+  [[noreturn]] void fail() {
+    if (failure_) std::rethrow_exception(failure_);
+    const char* cause = archive_error_string(handle_.get());
+    throw file_.damaged(fmt::format("it is not a whole archive ({})", cause ? cause : "truncated"));
+  }
+
+  FileSource file_;
+  std::vector<std::uint8_t> buffer_ = std::vector<std::uint8_t>(1U << 20U);
+  std::exception_ptr failure_;
+  std::unique_ptr<archive, int (*)(archive*)> handle_{archive_read_new(), archive_read_free};
+};
+
+class Member : public Source {
+ public:
+  Member(std::string name, Archive& archive) : Source(std::move(name)), archive_(archive) {}
+  std::size_t read(std::span<std::uint8_t> bytes) override { return archive_.read(bytes); }
+
+ private:
+  Archive& archive_;
+};
+
+}  // namespace
+
+bool is_archive(const fs::path& path) {
+  const fs::path extension = path.extension();
+  return extension == ".tar" || extension == ".tgz" || extension == ".zip" ||
+         path.stem().extension() == ".tar";
+}
+
+void for_each_member(const fs::path& path, const MemberVisitor& visit) {
+  Archive archive(path);
+  while (archive_entry* entry = archive.next_member()) {
+    const char* name = archive_entry_pathname(entry);
+    if (name == nullptr || archive_entry_filetype(entry) != AE_IFREG) continue;
+    Member member(fmt::format("{}:{}", path.string(), name), archive);
+    visit(name, member);
+  }
+}
+
+}  // namespace bnnopt::datasets

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "bnnopt/data/reader.hpp"
+
+namespace bnnopt::datasets {
+
+[[nodiscard]] std::shared_ptr<const DataReader> make_idx_reader();
+[[nodiscard]] std::shared_ptr<const DataReader> make_cifar_reader();
+
+}  // namespace bnnopt::datasets

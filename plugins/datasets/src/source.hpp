@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "bnnopt/base/error.hpp"
+
+struct gzFile_s;
+
+namespace bnnopt::datasets {
+
+/// Bytes that are read once, from start to end: a file, or a member of an archive.
+class Source {
+ public:
+  explicit Source(std::string name) : name_(std::move(name)) {}
+  virtual ~Source() = default;
+
+  /// Returns how many bytes it has read, which is fewer than asked only at the end.
+  virtual std::size_t read(std::span<std::uint8_t> bytes) = 0;
+
+  /// An error that names this source and asks for a fresh copy.
+  [[nodiscard]] Error damaged(std::string_view cause) const;
+
+ private:
+  std::string name_;
+};
+
+/// A file, which is unpacked on the way if it is gzip. Reaching its end verifies gzip's checksum.
+class FileSource : public Source {
+ public:
+  /// Throws `Error` if the file cannot be opened, or is what a failed download leaves.
+  explicit FileSource(const std::filesystem::path& path);
+
+  std::size_t read(std::span<std::uint8_t> bytes) override;
+  /// The most bytes that a file of this size can yield.
+  [[nodiscard]] double capacity() const { return capacity_; }
+
+ private:
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  double capacity_ = 0;
+};
+
+/// The regular files in `folder` that are not hidden, sorted. None if it is not a folder.
+[[nodiscard]] std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder);
+
+}  // namespace bnnopt::datasets
