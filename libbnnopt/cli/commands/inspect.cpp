@@ -1,0 +1,65 @@
+#include "bnnopt/analysis/cost.hpp"
+#include "bnnopt/flow/design.hpp"
+#include "bnnopt/flow/load.hpp"
+#include "command.hpp"
+#include "json.hpp"
+#include "shared_options.hpp"
+#include "text.hpp"
+
+namespace bnnopt::cli {
+
+namespace {
+
+std::string layer_table(const Graph& graph, const Cost& cost) {
+  std::vector<Row> rows{{"layer", "kind", "output", "weights", "non-zero", "MACs", "runs"}};
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const LayerCost& layer = cost.layers[id];
+    const auto count = [&](std::int64_t number) {
+      return layer.weights > 0 ? grouped(number) : "";
+    };
+    rows.push_back({graph[id].name, std::string(graph[id].kind()), to_string(graph[id].shape),
+                    count(layer.weights), count(layer.nonzero_weights), count(layer.macs),
+                    layer.stochastic ? "per sample" : "once"});
+  }
+  return titled_table("<<>>>><", rows);
+}
+
+std::string totals(const Cost& cost, int samples) {
+  std::vector<Row> rows = flop_rows(cost.flop, cost.flop_cached, samples);
+  rows.push_back({"FLOP dense", grouped(cost.flop_dense), "as if nothing were pruned"});
+  rows.push_back(
+      {"non-zero weights", grouped(cost.nonzero_weights), "of " + grouped(cost.weights)});
+  return table("<><", rows);
+}
+
+class Inspect : public Command {
+ public:
+  Syntax syntax() override {
+    return {{"inspect", "Show a design's layers and cost", "lenet5 --scale 0.5 --prune 0.9"},
+            {{"Input", {network_argument(network_), data_option(data_), samples_option(samples_)}},
+             design_options(design_)}};
+  }
+
+  ExitCode run(Context& context) override {
+    const Data data = data_.empty() ? Data() : load_data(context.registry(), data_);
+    Model model = load_network(network_, data);
+    // A trained model is shown as it is, unless a design is asked for.
+    if (!model.trained || design_ != Design()) model = preview(std::move(model), design_);
+    const Cost cost = cost_of(model.graph, samples_);
+    context.print(context.json() ? inspect_json(model.graph, cost, samples_)
+                                 : layer_table(model.graph, cost) + '\n' + totals(cost, samples_));
+    return ExitCode::success;
+  }
+
+ private:
+  std::string network_;
+  std::string data_;
+  Design design_;
+  int samples_ = default_samples;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_inspect() { return std::make_unique<Inspect>(); }
+
+}  // namespace bnnopt::cli

@@ -1,0 +1,64 @@
+#include "bnnopt/flow/train.hpp"
+
+#include <fmt/format.h>
+
+#include "bnnopt/flow/load.hpp"
+#include "bnnopt/ir/model_file.hpp"
+#include "command.hpp"
+#include "json.hpp"
+#include "shared_options.hpp"
+#include "text.hpp"
+
+namespace bnnopt::cli {
+
+namespace {
+
+class Train : public Command {
+ public:
+  Syntax syntax() override {
+    return {{"train", "Train and calibrate one design",
+             "lenet5 --data fashion-mnist --prune 0.8 --epochs 5 --out lenet5.bnn"},
+            {{"Input and output",
+              {network_argument(network_), required(data_option(data_)),
+               required(option("out", "MODEL.bnn", out_, "Where to save the model"))}},
+             design_options(options_.design),
+             recipe_options(options_.recipe),
+             {"Validation",
+              {validation_images_option(validation_images_),
+               flag("calibrate", options_.calibrate, "Fit a temperature on the held-out images"),
+               samples_option(options_.samples), ece_bins_option(options_.ece_bins),
+               seed_option(options_.seed)}},
+             backend_options(options_.execution, options_.evaluator, &options_.trainer)}};
+  }
+
+  ExitCode run(Context& context) override {
+    require_output(out_, ".bnn", {network_, data_});
+    validate(options_.recipe);
+    const Data data = load_data(context.registry(), data_);
+    const TrainSummary summary =
+        train(context.registry(), load_network(network_, data),
+              make_splits(data, validation_images_), options_, context.progress());
+    save_model(summary.model, out_);
+    context.print(context.json() ? train_json(summary, options_, out_) : text_of(summary));
+    return ExitCode::success;
+  }
+
+ private:
+  [[nodiscard]] std::string text_of(const TrainSummary& summary) const {
+    return fmt::format("Trained on {} images in {}, and saved {}.\n\nOn the validation split:\n{}",
+                       grouped(summary.images), duration(summary.seconds), out_.string(),
+                       metrics_table(summary.validation, evaluate_options(options_)));
+  }
+
+  std::string network_;
+  std::string data_;
+  std::filesystem::path out_;
+  int validation_images_ = 0;
+  TrainOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_train() { return std::make_unique<Train>(); }
+
+}  // namespace bnnopt::cli

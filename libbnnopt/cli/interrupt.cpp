@@ -1,0 +1,24 @@
+#include "interrupt.hpp"
+
+#include <atomic>
+#include <csignal>
+#include <initializer_list>
+
+namespace bnnopt::cli {
+
+namespace {
+
+std::atomic<bool> signalled = false;
+
+}  // namespace
+
+void catch_interrupts() {
+  struct sigaction action{};
+  action.sa_handler = [](int /*signal*/) { signalled = true; };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+}
+
+bool interrupted() { return signalled; }
+
+}  // namespace bnnopt::cli

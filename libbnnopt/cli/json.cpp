@@ -1,0 +1,83 @@
+#include "json.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace bnnopt::cli {
+
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// A path need not be UTF-8.
+std::string text_of(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+Json json_of(const Metrics& metrics) {
+  Json json{{"images", metrics.images}, {"accuracy", metrics.accuracy},
+            {"ece", metrics.ece},       {"ape", metrics.ape},
+            {"nll", metrics.nll},       {"brier", metrics.brier},
+            {"flop", metrics.flop},     {"flop_cached", metrics.flop_cached}};
+  if (metrics.ood_auroc) json["ood_auroc"] = *metrics.ood_auroc;
+  return json;
+}
+
+Json json_of(const Metrics& metrics, const EvaluateOptions& options) {
+  Json json = json_of(metrics);
+  json["samples"] = options.samples;
+  json["ece_definition"] = "top-label";
+  json["ece_bins"] = options.ece_bins;
+  return json;
+}
+
+}  // namespace
+
+std::string inspect_json(const Graph& graph, const Cost& cost, int samples) {
+  Json layers = Json::array();
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const auto [height, width, channels] = graph[id].shape;
+    const LayerCost& layer = cost.layers[id];
+    layers.push_back({{"name", graph[id].name},
+                      {"kind", graph[id].kind()},
+                      {"shape", {height, width, channels}},
+                      {"weights", layer.weights},
+                      {"nonzero_weights", layer.nonzero_weights},
+                      {"macs", layer.macs},
+                      {"stochastic", layer.stochastic}});
+  }
+  return text_of({{"flop", cost.flop},
+                  {"flop_cached", cost.flop_cached},
+                  {"flop_dense", cost.flop_dense},
+                  {"weights", cost.weights},
+                  {"nonzero_weights", cost.nonzero_weights},
+                  {"samples", samples},
+                  {"layers", layers}});
+}
+
+std::string train_json(const TrainSummary& summary, const TrainOptions& options,
+                       const std::filesystem::path& model) {
+  return text_of({{"model", model.string()},
+                  {"validation", json_of(summary.validation, evaluate_options(options))},
+                  {"loss", summary.loss},
+                  {"temperature", summary.model.temperature},
+                  {"seconds", summary.seconds},
+                  {"images_per_second", static_cast<double>(summary.images) / summary.seconds},
+                  {"platform", summary.platform}});
+}
+
+std::string evaluate_json(const Metrics& metrics, const EvaluateOptions& options) {
+  return text_of(json_of(metrics, options));
+}
+
+std::string predict_json(const PredictSummary& summary, const PredictOptions& options,
+                         const std::filesystem::path& out) {
+  return text_of({{"out", out.string()},
+                  {"images", summary.probabilities.dim(0)},
+                  {"classes", summary.probabilities.dim(1)},
+                  {"samples", options.samples},
+                  {"batch_size", options.batch_size},
+                  {"seconds", summary.seconds},
+                  {"images_per_second", summary.images_per_second()}});
+}
+
+}  // namespace bnnopt::cli

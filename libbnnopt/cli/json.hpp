@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "bnnopt/analysis/cost.hpp"
+#include "bnnopt/flow/predict.hpp"
+#include "bnnopt/flow/train.hpp"
+
+// What --json prints. Scripts rely on these keys, so add to them and rename none.
+namespace bnnopt::cli {
+
+[[nodiscard]] std::string inspect_json(const Graph& graph, const Cost& cost, int samples);
+[[nodiscard]] std::string train_json(const TrainSummary& summary, const TrainOptions& options,
+                                     const std::filesystem::path& model);
+[[nodiscard]] std::string evaluate_json(const Metrics& metrics, const EvaluateOptions& options);
+[[nodiscard]] std::string predict_json(const PredictSummary& summary, const PredictOptions& options,
+                                       const std::filesystem::path& out);
+
+}  // namespace bnnopt::cli

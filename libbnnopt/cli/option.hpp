@@ -1,0 +1,108 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "bnnopt/base/names.hpp"
+#include "bnnopt/base/random.hpp"
+
+namespace bnnopt::cli {
+
+/// One setting of a command, whether it comes from the command line or from a config file.
+struct Option {
+  enum class Kind { positional, single, repeated, flag };
+
+  /// Without dashes in front, such as "batch-size".
+  std::string name;
+  Kind kind = Kind::single;
+  bool required = false;
+  /// For --help: what stands for the value, what the option does, and its default.
+  std::string placeholder;
+  std::string help;
+  std::string default_text;
+  /// Stores a value. Throws an `Error` that gives the value and the remedy.
+  std::function<void(const std::string& text)> set;
+
+  /// As --help and messages spell it.
+  [[nodiscard]] std::string label() const {
+    return kind == Kind::positional ? placeholder : "--" + name;
+  }
+};
+
+struct OptionGroup {
+  std::string title;
+  std::vector<Option> options;
+};
+
+// Each reads all of `text` or throws `Error`.
+void parse(const std::string& text, bool& value);
+void parse(const std::string& text, int& value);
+void parse(const std::string& text, Seed& value);
+void parse(const std::string& text, double& value);
+/// A leading "~/" stands for the home folder, since no shell expands it in a config file.
+void parse(const std::string& text, std::string& value);
+void parse(const std::string& text, std::filesystem::path& value);
+template <NamedEnum E>
+void parse(const std::string& text, E& value) {
+  value = from_name<E>("choice", text);
+}
+template <class T>
+void parse(const std::string& text, std::optional<T>& value) {
+  parse(text, value.emplace());
+}
+template <class T>
+void parse(const std::string& text, std::vector<T>& values) {
+  parse(text, values.emplace_back());
+}
+
+[[nodiscard]] std::string number_text(double number);
+
+/// An option that sets `target`, whose present value is its default.
+template <class T>
+[[nodiscard]] Option option(std::string name, std::string placeholder, T& target,
+                            std::string help) {
+  Option result{.name = std::move(name),
+                .placeholder = std::move(placeholder),
+                .help = std::move(help),
+                .set = [&target](const std::string& text) { parse(text, target); }};
+  if constexpr (NamedEnum<T>) {
+    result.default_text = name_of(target);
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    result.default_text = target;
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    result.default_text = number_text(target);
+  } else if constexpr (requires { target.emplace_back(); }) {
+    result.kind = Option::Kind::repeated;
+  }
+  return result;
+}
+
+/// The same for an enum, with its names as the placeholder.
+template <NamedEnum E, class Target = E>
+[[nodiscard]] Option choice(std::string name, Target& target, std::string help) {
+  std::string names;
+  for (const std::string_view each : names_of(E{})) {
+    names.append(names.empty() ? "" : "|").append(each);
+  }
+  return option(std::move(name), names, target, std::move(help));
+}
+
+/// --name and --no-name, for a `bool` or an optional one.
+template <class T>
+[[nodiscard]] Option flag(std::string name, T& target, std::string help) {
+  Option result = option(std::move(name), "", target, std::move(help));
+  result.kind = Option::Kind::flag;
+  result.default_text = target == true ? "on" : "";
+  return result;
+}
+
+[[nodiscard]] Option required(Option option);
+[[nodiscard]] Option positional(Option option);
+
+}  // namespace bnnopt::cli

@@ -1,0 +1,81 @@
+#include "text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace bnnopt::cli {
+
+namespace {
+
+std::vector<std::size_t> column_widths(std::size_t columns, const std::vector<Row>& rows) {
+  std::vector<std::size_t> widths(columns);
+  for (const Row& row : rows) {
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      widths.at(column) = std::max(widths.at(column), row[column].size());
+    }
+  }
+  return widths;
+}
+
+}  // namespace
+
+std::string table(std::string_view alignment, const std::vector<Row>& rows) {
+  const std::vector<std::size_t> widths = column_widths(alignment.size(), rows);
+  std::string text;
+  for (const Row& row : rows) {
+    std::string line;
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      const std::string padding(widths[column] - row[column].size(), ' ');
+      line += alignment[column] == '<' ? row[column] + padding : padding + row[column];
+      line += "  ";
+    }
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+  }
+  return text;
+}
+
+std::string titled_table(std::string_view alignment, std::vector<Row> rows) {
+  Row rule;
+  for (const std::size_t width : column_widths(alignment.size(), rows))
+    rule.emplace_back(width, '-');
+  rows.insert(rows.begin() + 1, rule);
+  return table(alignment, rows);
+}
+
+std::string grouped(std::int64_t number) { return fmt::format("{}", fmt::group_digits(number)); }
+
+std::string percent(double fraction) { return fmt::format("{:.2f}%", 100 * fraction); }
+
+std::string duration(double seconds) {
+  const auto whole = std::llround(seconds);
+  if (whole < 10) return fmt::format("{:.1f} s", seconds);
+  if (whole < 60) return fmt::format("{} s", whole);
+  if (whole < 3600) return fmt::format("{} min {} s", whole / 60, whole % 60);
+  return fmt::format("{} h {} min", whole / 3600, whole / 60 % 60);
+}
+
+std::vector<Row> flop_rows(std::int64_t flop, std::int64_t flop_cached, int samples) {
+  return {{"FLOP", grouped(flop), fmt::format("per image, with {} samples", samples)},
+          {"FLOP cached", grouped(flop_cached), "with the deterministic part run once"}};
+}
+
+std::string metrics_table(const Metrics& metrics, const EvaluateOptions& options) {
+  const auto four_places = [](double value) { return fmt::format("{:.4f}", value); };
+  std::vector<Row> rows{
+      {"accuracy", percent(metrics.accuracy), fmt::format("on {} images", grouped(metrics.images))},
+      {"ECE", percent(metrics.ece), fmt::format("top label, {} equal bins", options.ece_bins)},
+      {"aPE", four_places(metrics.ape), "nats, on Gaussian noise; higher is better"},
+      {"NLL", four_places(metrics.nll), "nats"},
+      {"Brier score", four_places(metrics.brier)}};
+  if (metrics.ood_auroc) {
+    rows.push_back({"OOD AUROC", four_places(*metrics.ood_auroc), "by predictive entropy"});
+  }
+  for (const Row& row : flop_rows(metrics.flop, metrics.flop_cached, options.samples)) {
+    rows.push_back(row);
+  }
+  return table("<><", rows);
+}
+
+}  // namespace bnnopt::cli
