@@ -9,7 +9,7 @@
 namespace bnnopt {
 
 /// Numbers by name: a point's parameters, or what was measured there.
-using Values = std::map<std::string, double, std::less<>>;
+using NamedValues = std::map<std::string, double, std::less<>>;
 
 enum class TrialState {
   /// Started and not finished: it is running, or was when its study stopped.
@@ -29,9 +29,9 @@ struct Trial {
   /// From 0, without gaps. A rejected trial has -1.
   int number = -1;
   TrialState state = TrialState::pending;
-  Values params;
+  NamedValues params;
   /// Raw measurements, not scores. A rejected trial has those that were known without running it.
-  Values metrics;
+  NamedValues metrics;
   /// Equal for points that come to the same thing. May be empty.
   std::string identity;
   /// Why it failed or was rejected.
