@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "bnnopt/base/progress.hpp"
+#include "bnnopt/base/tensor.hpp"
+#include "bnnopt/ir/fixed_network.hpp"
+#include "bnnopt/learn/evaluator.hpp"
+
+namespace bnnopt {
+
+/// What the accelerator is given beside its images, and the threads that stand in for it.
+struct RunOptions {
+  int samples = default_samples;
+  Sampling sampling;
+  /// 0 for all cores.
+  int threads = 0;
+};
+
+/// The words of the output port. For each image: each class's mean probability, then their entropy
+/// in nats, all as codes with 16 fraction bits.
+struct Results {
+  int classes = 0;
+  std::vector<std::uint32_t> words;
+
+  [[nodiscard]] int images() const { return static_cast<int>(words.size() / (classes + 1)); }
+  [[nodiscard]] std::span<const std::uint32_t> of(int image) const {
+    return std::span(words).subspan(std::int64_t{image} * (classes + 1), classes + 1);
+  }
+  /// [images, classes].
+  [[nodiscard]] Tensor probabilities() const;
+  [[nodiscard]] double entropy(int image) const;
+
+  bool operator==(const Results&) const = default;
+};
+
+/// Defines what the hardware computes: generated code equals it bit for bit, whatever the plan.
+/// Its dropout masks are those of an `Evaluator` with the same `Sampling`.
+[[nodiscard]] Results emulate(const fixed::Network& network, const Images& images,
+                              const RunOptions& options = {},
+                              const ProgressCallback& progress = {});
+
+/// The codes of `type` that the input port takes for one image.
+[[nodiscard]] std::vector<std::int32_t> input_codes(const FixedType& type, const Images& images,
+                                                    int image);
+
+}  // namespace bnnopt

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "bnnopt/hardware/device.hpp"
+#include "bnnopt/ir/fixed_network.hpp"
+
+namespace bnnopt {
+
+/// One multiplier of a linear layer, with its own copy of one bank of the line buffer.
+struct Lane {
+  /// The position in the output word that it adds to.
+  int group = 0;
+  /// It sees the channels whose number is this, modulo `Mapping::banks`.
+  int bank = 0;
+};
+
+/// How one layer is laid out in hardware. All engines share it.
+struct Mapping {
+  /// Values per word of its output stream. It divides the channels.
+  int pack = 1;
+  /// Input words in the line buffer of a layer with a window: a power of two.
+  int buffer_words = 0;
+
+  /// The rest is for linear layers, which make `pack` filters at a time. `banks` divides the
+  /// input's pack.
+  int banks = 1;
+  /// Ordered by group, then by bank.
+  std::vector<Lane> lanes;
+  /// The cycles that each output word of a pixel takes.
+  std::vector<int> word_steps;
+};
+
+enum class StageKind {
+  /// Computes a layer. That of the `Input` reads the input port.
+  layer,
+  /// Copies its input to each of its outputs.
+  fork,
+  /// Stores a deterministic value and gives it to its engine once per pass.
+  cache,
+  softmax,
+  /// Takes every engine's probabilities, exit by exit within an engine, and writes their mean and
+  /// its entropy to the output port.
+  mean,
+};
+constexpr std::array<std::string_view, 5> names_of(StageKind) {
+  return {"layer", "fork", "cache", "softmax", "mean"};
+}
+
+/// One process of the pipeline.
+struct Stage {
+  static constexpr int shared = -1;
+
+  StageKind kind = StageKind::layer;
+  /// The layer that it computes, or whose value it handles.
+  int layer = 0;
+  /// Engine e of K runs passes e, e + K, ... A `shared` stage runs once per image.
+  int engine = shared;
+  /// Positions in `Plan::streams`.
+  std::vector<int> inputs;
+  std::vector<int> outputs;
+};
+
+/// A FIFO with one writer and one reader. It carries a value pixel by pixel, channels last.
+struct Stream {
+  static constexpr int min_depth = 2;
+
+  FixedType type;
+  int pack = 1;
+  /// Per image or, within an engine, per pass.
+  int words = 0;
+  int depth = min_depth;
+
+  [[nodiscard]] int bits() const { return pack * type.bits; }
+};
+
+/// An accelerator, in no particular language. Emitters print it and decide nothing.
+struct Plan {
+  fixed::Network network;
+  Device device;
+  /// What it was planned for. The hardware takes any number at run time.
+  int samples = 1;
+  int engines = 1;
+  /// One per layer.
+  std::vector<Mapping> mappings;
+  /// Each comes after those that write its inputs.
+  std::vector<Stage> stages;
+  std::vector<Stream> streams;
+
+  /// The samples that one pass of all engines gives.
+  [[nodiscard]] int samples_per_round() const { return engines * network.exits(); }
+  [[nodiscard]] int rounds() const { return (samples - 1) / samples_per_round() + 1; }
+};
+
+/// The cycles for which a line buffer holds back a new word from its reader, and a freed one from
+/// its writer, so that the two never meet in the pipeline.
+inline constexpr int buffer_lag = 4;
+
+/// What each lane of a linear layer multiplies in each cycle of a pixel, as [steps, lanes]. An idle
+/// lane has a code of 0.
+[[nodiscard]] std::vector<fixed::Weight> schedule_of(const fixed::Linear& linear,
+                                                     const Mapping& mapping);
+
+/// Whether a memory of this size is built from block RAM and not from LUTs.
+[[nodiscard]] bool uses_block_ram(std::int64_t words, int bits);
+
+}  // namespace bnnopt
