@@ -1,0 +1,26 @@
+# What ./bootstrap installs where it cannot use apt.
+name: bnnopt
+channels:
+  - conda-forge
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - cmake >=3.22
+  - ninja
+  - ccache
+  - catch2
+  - cli11
+  - eigen
+  - fmt
+  - libarchive
+  - libboost-devel
+  - libhwy
+  - nlohmann_json
+  - nlopt
+  - onednn * omp_*
+  - tomlplusplus
+  - zlib
+  # For fetching AMD's headers and Fashion-MNIST.
+  - curl
+  - python
+  - pip
