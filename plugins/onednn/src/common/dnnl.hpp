@@ -32,6 +32,20 @@ auto describe_backward(const dnnl::engine& engine, const dnnl::primitive_attr& a
 #endif
 }
 
+/// For inference, a function of each element whose result has the layout of its argument.
+inline auto describe_eltwise(const dnnl::engine& engine, const dnnl::primitive_attr& attributes,
+                             dnnl::algorithm algorithm, const Layout& layout, float alpha,
+                             float beta) {
+  constexpr auto kind = dnnl::prop_kind::forward_inference;
+#if DNNL_VERSION_MAJOR >= 3
+  return describe_forward<dnnl::eltwise_forward>(engine, attributes, kind, algorithm, layout,
+                                                 layout, alpha, beta);
+#else
+  return describe_forward<dnnl::eltwise_forward>(engine, attributes, kind, algorithm, layout, alpha,
+                                                 beta);
+#endif
+}
+
 inline void append_eltwise(dnnl::post_ops& ops, dnnl::algorithm algorithm, float alpha,
                            float beta) {
 #if DNNL_VERSION_MAJOR >= 3

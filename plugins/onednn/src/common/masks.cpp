@@ -29,7 +29,7 @@ HWY_FLATTEN void draw_mask(const Dropout& op, const MaskKey& key, std::int64_t u
       const RandomWords words = mask_block(key, first / units_per_mask_block + block);
       for (std::size_t unit = 0; unit < units_per_mask_block; ++unit) {
         drawn[block * std::size_t{units_per_mask_block} + unit] =
-            (words[unit / 2] >> (unit % 2 * 16) & 0xFFFFU) >= threshold ? gain : 0;
+            mask_factor(words, unit, threshold, gain);
       }
     }
     std::copy_n(drawn.begin(), std::min(batch, units - first), factors + first);
