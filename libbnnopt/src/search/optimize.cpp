@@ -1,0 +1,132 @@
+#include "bnnopt/search/optimize.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <limits>
+#include <utility>
+
+namespace bnnopt {
+
+namespace {
+
+constexpr int max_rejections_in_a_row = 50;
+
+class Search {
+ public:
+  Search(Study& study, const Objective& objective, Optimizer& optimizer,
+         const OptimizeOptions& options)
+      : study_(study), objective_(objective), optimizer_(optimizer), options_(options) {
+    for (const Trial& trial : study.ended()) optimizer.tell(trial);
+    for (const Trial& trial : study.pending()) {
+      optimizer.tell(trial);
+      if (within_budget(trial.number)) to_start_.push_back(trial);
+    }
+  }
+
+  StopReason run(Executor& executor, const ProgressCallback& progress) {
+    bool stopped = false;
+    const ProgressCallback goes_on = [&](const Progress& part) {
+      stopped = stopped || (progress && !progress(part));
+      return !stopped;
+    };
+    for (int running = 0;; --running) {
+      while (running < executor.capacity() && has_more() && goes_on({})) {
+        if (to_start_.empty()) propose();
+        if (to_start_.empty()) continue;
+        executor.start(std::move(to_start_.front()));
+        to_start_.pop_front();
+        ++running;
+      }
+      std::optional<Trial> ended = executor.wait(goes_on);
+      if (!ended) break;
+      finish(std::move(*ended));
+    }
+    if (stopped) return StopReason::stopped;
+    return within_budget(study_.started()) ? StopReason::exhausted : StopReason::trials_spent;
+  }
+
+ private:
+  [[nodiscard]] bool within_budget(int number) const {
+    return number < options_.trials.value_or(std::numeric_limits<int>::max());
+  }
+
+  [[nodiscard]] bool has_more() const {
+    const std::vector<Trial>& ended = study_.ended();
+    const auto last_run = std::find_if(ended.rbegin(), ended.rend(), [](const Trial& trial) {
+      return trial.state != TrialState::rejected;
+    });
+    return !to_start_.empty() ||
+           (within_budget(study_.started()) && last_run - ended.rbegin() < max_rejections_in_a_row);
+  }
+
+  void record(const Trial& trial) {
+    study_.record(trial);
+    optimizer_.tell(trial);
+  }
+
+  void propose() {
+    const std::size_t earlier = study_.ended().size() + study_.pending().size();
+    const std::vector<NamedValues>& guesses = options_.first_guesses;
+    Trial trial{.params = earlier < guesses.size() ? guesses[earlier] : optimizer_.ask()};
+    try {
+      screen(trial);
+      trial.number = study_.started();
+      to_start_.push_back(trial);
+    } catch (const Error& error) {
+      trial.state = TrialState::rejected;
+      trial.message = error.what();
+    }
+    record(trial);
+  }
+
+  // Throws the reason to reject `trial`, after giving it the metrics that the optimizer can learn.
+  void screen(Trial& trial) const {
+    const Screening known = options_.screen ? options_.screen(trial.params) : Screening{};
+    trial.identity = known.identity;
+    for (const Constraint& constraint : objective_.constraints) {
+      if (known.at_best.contains(constraint.metric) && constraint.margin(known.at_best) < 0) {
+        trial.metrics = known.expected;
+        throw Error(fmt::format("its {} would miss the limit", constraint.metric));
+      }
+    }
+    for (const std::vector<Trial>* others : {&study_.ended(), &study_.pending()}) {
+      for (const Trial& other : *others) {
+        const bool same = trial.identity.empty() ? other.params == trial.params
+                                                 : other.identity == trial.identity;
+        if (!same || other.state == TrialState::rejected) continue;
+        trial.metrics = other.state == TrialState::pending ? known.expected : other.metrics;
+        throw Error(fmt::format("it comes to the same as trial {}", other.number));
+      }
+    }
+  }
+
+  void finish(Trial trial) {
+    if (trial.state == TrialState::complete &&
+        !std::isfinite(objective_.score(trial.metrics) + objective_.violation(trial.metrics))) {
+      trial.state = TrialState::failed;
+      trial.message = "its score is not finite";
+    }
+    record(trial);
+    if (options_.on_trial) options_.on_trial(trial);
+  }
+
+  Study& study_;
+  const Objective& objective_;
+  Optimizer& optimizer_;
+  const OptimizeOptions& options_;
+  std::deque<Trial> to_start_;
+};
+
+}  // namespace
+
+StopReason optimize(Study& study, Optimizer& optimizer, Executor& executor,
+                    const OptimizeOptions& options, const ProgressCallback& progress) {
+  const std::optional<OptimizerSetup>& setup = study.setup();
+  if (!setup) throw Error("the study has no setup; call Study::define first");
+  return Search(study, setup->objective, optimizer, options).run(executor, progress);
+}
+
+}  // namespace bnnopt

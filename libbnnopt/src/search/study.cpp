@@ -1,0 +1,192 @@
+#include "bnnopt/search/study.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "bnnopt/base/error.hpp"
+#include "bnnopt/base/files.hpp"
+#include "bnnopt/base/names.hpp"
+#include "search/journal.hpp"
+
+namespace bnnopt {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::json;
+
+}  // namespace bnnopt
+
+// The journal holds enums by name, so that their order may change.
+template <class Enum>
+  requires std::same_as<Enum, bnnopt::TrialState> || std::same_as<Enum, bnnopt::Spacing> ||
+           std::same_as<Enum, bnnopt::Relation>
+struct nlohmann::adl_serializer<Enum> {
+  static void to_json(bnnopt::Json& json, Enum value) { json = bnnopt::name_of(value); }
+  static void from_json(const bnnopt::Json& json, Enum& value) {
+    value = bnnopt::from_name<Enum>("name", json.get<std::string>());
+  }
+};
+
+namespace bnnopt {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial, number, state, params, metrics, identity, message,
+                                   seconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dimension, name, low, high, spacing, digits)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SearchSpace, dimensions)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Term, metric, weight, worst, best, logarithmic)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Constraint, metric, relation, limit, unit, logarithmic)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Objective, terms, constraints)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OptimizerSetup, space, objective, seed)
+
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr int format_version = 1;
+
+// The journal's path, in a folder that exists and that holds nothing of anyone else's.
+fs::path claim(const fs::path& folder) {
+  if (folder.empty()) throw Error("the study has no folder; name one");
+  fs::path journal = folder / "study.jsonl";
+  require_writable(journal);
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (!error && !fs::exists(journal, error) && !fs::is_empty(folder, error) && !error) {
+    throw Error(fmt::format("'{}' holds files but no study; choose a new or empty folder",
+                            folder.string()));
+  }
+  if (error) {
+    throw Error(fmt::format("cannot use '{}': {}; choose another folder", folder.string(),
+                            error.message()));
+  }
+  return journal;
+}
+
+// A setting that the study lacks is no difference, so that a later release may add settings.
+void require_same(const fs::path& folder, const Settings& stored, const Settings& given) {
+  std::vector<std::string> differences;
+  for (const auto& [name, value] : stored) {
+    const auto found = given.find(name);
+    const std::string now = found == given.end() ? "unset" : found->second;
+    if (now != value) differences.push_back(fmt::format("{} was {} and is {}", name, value, now));
+  }
+  if (differences.empty()) return;
+  throw Error(
+      fmt::format("'{}' holds a different study: {}; go back to that, or choose another folder",
+                  folder.string(), fmt::join(differences, "; ")));
+}
+
+}  // namespace
+
+struct Study::State {
+  Journal journal;
+  /// Unset once it is recorded.
+  std::optional<Settings> environment;
+  Clock::time_point opened = Clock::now();
+  double earlier_seconds = 0;
+
+  Settings settings;
+  std::optional<OptimizerSetup> setup;
+  std::vector<Trial> ended;
+  std::vector<Trial> pending;
+  int started = 0;
+  std::map<std::string, NamedValues, std::less<>> notes;
+
+  [[nodiscard]] double seconds() const {
+    return earlier_seconds + std::chrono::duration<double>(Clock::now() - opened).count();
+  }
+
+  // New changes and replayed ones take this one path, so a resumed study is the one that stopped.
+  void apply(const Json& record) {
+    const auto kind = record.at("kind").get<std::string>();
+    if (kind == "study") record.at("settings").get_to(settings);
+    if (kind == "setup") setup = record.at("setup").get<OptimizerSetup>();
+    if (kind == "note") notes[record.at("name")] = record.at("values").get<NamedValues>();
+    if (kind != "trial") return;
+    auto trial = record.at("trial").get<Trial>();
+    started = std::max(started, trial.number + 1);
+    std::erase_if(pending, [&](const Trial& other) { return other.number == trial.number; });
+    (trial.state == TrialState::pending ? pending : ended).push_back(std::move(trial));
+  }
+
+  void write(Json record) {
+    record["elapsed"] = seconds();
+    const std::string text = record.dump(-1, ' ', false, Json::error_handler_t::replace);
+    // JSON has no NaN, so a record with one throws here, before it can spoil the journal.
+    apply(Json::parse(text));
+    journal.append(text);
+  }
+
+  void change(Json record) {
+    if (const auto unrecorded = std::exchange(environment, std::nullopt)) {
+      write({{"kind", "environment"}, {"environment", *unrecorded}});
+    }
+    write(std::move(record));
+  }
+
+  void replay() {
+    for (std::size_t index = 0; index < journal.records().size(); ++index) {
+      int version = format_version;
+      try {
+        const Json record = Json::parse(journal.records()[index]);
+        if (index == 0) record.at("format_version").get_to(version);
+        if (version == format_version) {
+          apply(record);
+          record.at("elapsed").get_to(earlier_seconds);
+          continue;
+        }
+      } catch (const std::exception&) {
+        journal.throw_damaged(index);
+      }
+      throw Error(fmt::format(
+          "'{}' has format version {}, and this bnnopt reads version {}; upgrade bnnopt",
+          journal.path().string(), version, format_version));
+    }
+  }
+};
+
+Study::Study(const fs::path& folder, const Settings& settings, Settings environment)
+    : state_(std::make_unique<State>(State{Journal(claim(folder)), std::move(environment)})) {
+  state_->replay();
+  if (state_->journal.records().empty()) {
+    state_->write({{"kind", "study"}, {"format_version", format_version}, {"settings", settings}});
+  } else {
+    require_same(folder, state_->settings, settings);
+  }
+}
+
+Study::~Study() = default;
+
+const std::optional<OptimizerSetup>& Study::setup() const { return state_->setup; }
+
+void Study::define(const OptimizerSetup& setup) {
+  if (state_->setup) throw InternalError("a study's setup cannot change");
+  validate(setup.space);
+  validate(setup.objective);
+  state_->change({{"kind", "setup"}, {"setup", setup}});
+}
+
+const std::vector<Trial>& Study::ended() const { return state_->ended; }
+
+const std::vector<Trial>& Study::pending() const { return state_->pending; }
+
+int Study::started() const { return state_->started; }
+
+void Study::record(const Trial& trial) { state_->change({{"kind", "trial"}, {"trial", trial}}); }
+
+std::optional<NamedValues> Study::note(std::string_view name) const {
+  const auto found = state_->notes.find(name);
+  return found == state_->notes.end() ? std::nullopt : std::optional(found->second);
+}
+
+void Study::add_note(const std::string& name, const NamedValues& values) {
+  state_->change({{"kind", "note"}, {"name", name}, {"values", values}});
+}
+
+double Study::seconds() const { return state_->seconds(); }
+
+}  // namespace bnnopt
