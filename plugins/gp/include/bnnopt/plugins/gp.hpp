@@ -1,0 +1,11 @@
+#pragma once
+
+#include "bnnopt/plugin/registry.hpp"
+
+namespace bnnopt {
+
+/// Offers the optimizer "gp": Gaussian processes of the score, of each constraint and of failure,
+/// with log expected improvement weighted by the probability of being feasible.
+void register_gp(Registry& registry);
+
+}  // namespace bnnopt

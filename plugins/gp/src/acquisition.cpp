@@ -1,0 +1,156 @@
+#include "acquisition.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+#include <utility>
+
+#include "normal.hpp"
+
+namespace bnnopt::gp {
+
+namespace {
+
+constexpr int climbs = 5;
+// Starts that are closer than this along every axis tend to end on the same peak.
+constexpr double min_start_distance = 0.1;
+// An integer with more values is climbed as if it were continuous, and then rounded.
+constexpr double max_enumerated_values = 12;
+constexpr double log_tolerance = 0.003;
+
+double snapped(const Dimension& dimension, double position) {
+  return dimension.position_of(dimension.value_at(position));
+}
+
+bool is_discrete(const Dimension& dimension) {
+  return dimension.spacing == Spacing::integer || dimension.low == dimension.high;
+}
+
+bool is_enumerated(const Dimension& dimension) {
+  return is_discrete(dimension) && dimension.high - dimension.low < max_enumerated_values;
+}
+
+void snap_discrete(const SearchSpace& space, Point& point) {
+  for (int axis = 0; axis < space.size(); ++axis) {
+    const Dimension& dimension = space.dimensions[axis];
+    if (is_discrete(dimension)) point[axis] = snapped(dimension, point[axis]);
+  }
+}
+
+// Moves each enumerated dimension in turn to its best value. Returns whether any moved.
+bool step_integers(const Acquisition& acquisition, const SearchSpace& space, Point& point) {
+  const Point before = point;
+  for (int axis = 0; axis < space.size(); ++axis) {
+    const Dimension& dimension = space.dimensions[axis];
+    if (!is_enumerated(dimension)) continue;
+    std::vector<Point> choices(std::lround(dimension.high - dimension.low) + 1, point);
+    for (int index = 0; index < std::ssize(choices); ++index) {
+      choices[index][axis] = dimension.position_of(dimension.low + index);
+    }
+    const std::vector<double> worth = acquisition(choices);
+    point = choices[std::ranges::max_element(worth) - worth.begin()];
+  }
+  return point != before;
+}
+
+Point climb(const Acquisition& acquisition, const SearchSpace& space, Point point) {
+  for (int round = 0; round < 3; ++round) {
+    Box box{point, point};
+    for (int axis = 0; axis < space.size(); ++axis) {
+      if (is_enumerated(space.dimensions[axis])) continue;
+      box.low[axis] = 0;
+      box.high[axis] = 1;
+    }
+    point = maximize(std::cref(acquisition), std::move(point), box, log_tolerance);
+    snap_discrete(space, point);
+    if (!step_integers(acquisition, space, point)) break;
+  }
+  return point;
+}
+
+std::vector<Point> best_first(std::vector<Point> points, std::vector<double>& worth) {
+  std::vector<int> order(points.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater{}, [&](int index) { return worth[index]; });
+  std::vector<Point> sorted(points.size());
+  std::ranges::transform(order, sorted.begin(), [&](int at) { return std::move(points[at]); });
+  std::ranges::sort(worth, std::greater{});
+  return sorted;
+}
+
+}  // namespace
+
+void Acquisition::improve(GaussianProcess model, double best) {
+  factors_.push_back({std::move(model), best, true});
+}
+
+void Acquisition::require(GaussianProcess model) {
+  factors_.push_back({std::move(model), 0, false});
+}
+
+double Acquisition::Factor::at(const Prediction& prediction, Prediction& slopes) const {
+  const double z = (prediction.mean - threshold) / prediction.deviation;
+  const auto [value, slope] = improves ? log_improvement(z) : log_cdf(z);
+  slopes = {slope / prediction.deviation, ((improves ? 1 : 0) - slope * z) / prediction.deviation};
+  return improves ? value + std::log(prediction.deviation) : value;
+}
+
+std::vector<double> Acquisition::operator()(std::span<const Point> points) const {
+  std::vector<double> worth(points.size());
+  Prediction unused;
+  for (const Factor& factor : factors_) {
+    const std::vector<Prediction> predictions = factor.model.predict(points);
+    for (std::size_t index = 0; index < worth.size(); ++index) {
+      worth[index] += factor.at(predictions[index], unused);
+    }
+  }
+  if (std::ranges::any_of(worth, [](double value) { return std::isnan(value); })) throw Singular();
+  return worth;
+}
+
+double Acquisition::operator()(std::span<const double> point, std::span<double> gradient) const {
+  double worth = 0;
+  std::ranges::fill(gradient, 0);
+  std::vector<Prediction> along(point.size());
+  for (const Factor& factor : factors_) {
+    Prediction slopes;
+    worth += factor.at(factor.model.predict(point, along), slopes);
+    for (std::size_t axis = 0; axis < point.size(); ++axis) {
+      gradient[axis] += slopes.mean * along[axis].mean + slopes.deviation * along[axis].deviation;
+    }
+  }
+  return worth;
+}
+
+Point snapped(const SearchSpace& space, Point point) {
+  for (int axis = 0; axis < space.size(); ++axis) {
+    point[axis] = snapped(space.dimensions[axis], point[axis]);
+  }
+  return point;
+}
+
+std::vector<Point> rank_proposals(const Acquisition& acquisition, const SearchSpace& space,
+                                  std::vector<Point> candidates) {
+  for (Point& candidate : candidates) snap_discrete(space, candidate);
+  std::vector<double> worth = acquisition(candidates);
+  candidates = best_first(std::move(candidates), worth);
+
+  std::vector<Point> starts;
+  for (const Point& candidate : candidates) {
+    const auto is_near = [&](const Point& start) {
+      return std::ranges::equal(start, candidate, [](double one, double other) {
+        return std::abs(one - other) < min_start_distance;
+      });
+    };
+    if (std::ranges::none_of(starts, is_near)) starts.push_back(candidate);
+    if (starts.size() == climbs) break;
+  }
+  for (const Point& start : starts) candidates.push_back(climb(acquisition, space, start));
+  for (const double peak : acquisition(std::span(candidates).last(starts.size()))) {
+    worth.push_back(peak);
+  }
+  return best_first(std::move(candidates), worth);
+}
+
+}  // namespace bnnopt::gp

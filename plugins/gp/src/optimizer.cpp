@@ -1,0 +1,177 @@
+#include "bnnopt/search/optimizer.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "acquisition.hpp"
+#include "bnnopt/plugins/gp.hpp"
+#include "sobol.hpp"
+#include "surrogate.hpp"
+
+namespace bnnopt::gp {
+
+namespace {
+
+constexpr int spread_candidates = 384;
+constexpr int nearby_candidates = 128;
+// After this many the start is left to the models, which can tell where points are accepted.
+constexpr int max_blind_rejections = 3;
+
+class GpOptimizer final : public Optimizer {
+ public:
+  explicit GpOptimizer(OptimizerSetup setup)
+      : setup_(std::move(setup)),
+        margins_(setup_.objective.constraints.size(), Surrogate(compress_large)) {}
+
+  NamedValues ask() override {
+    const auto started = std::ssize(scores_.samples().values) + std::ssize(pending_) + failures_;
+    const bool starting = started < std::max(2 * setup_.space.size(), 5);
+    if (!starting || rejections_in_a_row_ >= max_blind_rejections) {
+      try {
+        return first_new(rank_proposals(acquisition(), setup_.space, candidates()));
+      } catch (const Singular&) {
+        return quasi_random();
+      }
+    }
+    return quasi_random();
+  }
+
+  void tell(const Trial& trial) override {
+    const Point point = setup_.space.position_of(trial.params);
+    seen_.insert(point);
+    if (trial.state == TrialState::pending) {
+      pending_[trial.number] = point;
+      return;
+    }
+    pending_.erase(trial.number);
+    const bool rejected = trial.state == TrialState::rejected;
+    const bool failed = trial.state == TrialState::failed || trial.metrics.empty();
+    rejections_in_a_row_ = rejected ? rejections_in_a_row_ + 1 : 0;
+    failures_ += failed && !rejected ? 1 : 0;
+    successes_.add(point, failed ? -1 : 1);
+    if (failed) {
+      unscored_.push_back(point);
+    } else {
+      learn(point, trial.metrics);
+    }
+  }
+
+ private:
+  // A rejected trial has only some of the metrics.
+  void learn(const Point& point, const NamedValues& metrics) {
+    const Objective& objective = setup_.objective;
+    const auto is_known = [&](const auto& part) { return metrics.contains(part.metric); };
+    for (std::size_t index = 0; index < margins_.size(); ++index) {
+      const Constraint& constraint = objective.constraints[index];
+      if (is_known(constraint)) margins_[index].add(point, constraint.margin(metrics));
+    }
+    if (!std::ranges::all_of(objective.terms, is_known) ||
+        !std::ranges::all_of(objective.constraints, is_known)) {
+      unscored_.push_back(point);
+      return;
+    }
+    scores_.add(point, objective.score(metrics));
+    if (objective.violation(metrics) == 0) feasible_.push_back(point);
+    if (leader_.empty() || objective.prefers(metrics, leader_metrics_)) {
+      leader_ = point;
+      leader_metrics_ = metrics;
+    }
+  }
+
+  // Until something is feasible there is nothing to improve on, and only feasibility counts.
+  Acquisition acquisition() {
+    Acquisition result;
+    for (Surrogate& margin : margins_) {
+      if (!margin.samples().values.empty()) result.require(feasibility(margin));
+    }
+    if (std::ranges::count(successes_.samples().values, -1) > 0) {
+      result.require(feasibility(successes_));
+    }
+    if (feasible_.empty()) return result;
+
+    // The best is judged by the model, since the luckiest of noisy scores is hard to beat.
+    GaussianProcess model = scores_.model();
+    double best = -std::numeric_limits<double>::infinity();
+    for (const Point& point : feasible_) best = std::max(best, model.mean(point));
+    // Believing its own prediction takes away the model's curiosity about a point.
+    for (const Point& point : unscored_) model.add(point, model.mean(point));
+    for (const auto& [number, point] : pending_) {
+      best = std::max(best, model.mean(point));
+      model.add(point, model.mean(point));
+    }
+    result.improve(std::move(model), best);
+    return result;
+  }
+
+  // While only feasibility counts, running trials are taken to miss, or all would go to one place.
+  GaussianProcess feasibility(Surrogate& margin) const {
+    GaussianProcess model = margin.model();
+    if (feasible_.empty()) {
+      for (const auto& [number, point] : pending_) {
+        model.add(point, std::min(model.mean(point), -1.0));
+      }
+    }
+    return model;
+  }
+
+  [[nodiscard]] int told() const {
+    return static_cast<int>(successes_.samples().values.size() + pending_.size());
+  }
+
+  // Points all over the cube, and points at many distances from the best so far.
+  [[nodiscard]] std::vector<Point> candidates() const {
+    const Seed seed = derive_seed(setup_.seed, "candidates", told());
+    std::vector<Point> points = sobol_points(setup_.space.size(), spread_candidates, seed);
+    Random random(seed, 1);
+    for (int index = 0; index < nearby_candidates && !leader_.empty(); ++index) {
+      const double reach = 0.3 * std::pow(0.02, random.uniform());
+      for (double& position : points.emplace_back(leader_)) {
+        position = std::clamp(position + reach * random.normal(), 0.0, 1.0);
+      }
+    }
+    return points;
+  }
+
+  [[nodiscard]] NamedValues quasi_random() const {
+    return first_new(sobol_points(setup_.space.size(), told() + spread_candidates,
+                                  derive_seed(setup_.seed, "start")));
+  }
+
+  [[nodiscard]] NamedValues first_new(const std::vector<Point>& points) const {
+    const auto found = std::ranges::find_if(
+        points, [&](const Point& point) { return !seen_.contains(snapped(setup_.space, point)); });
+    return setup_.space.params_at(found == points.end() ? points.front() : *found);
+  }
+
+  OptimizerSetup setup_;
+  Surrogate scores_{compress_poor};
+  /// One per constraint.
+  std::vector<Surrogate> margins_;
+  /// 1 for each trial that ended with metrics, and -1 for each without.
+  Surrogate successes_{compress_large};
+  std::set<Point> seen_;
+  std::map<int, Point> pending_;
+  std::vector<Point> feasible_;
+  std::vector<Point> unscored_;
+  /// The best point so far or, while none is feasible, the nearest miss.
+  Point leader_;
+  NamedValues leader_metrics_;
+  int failures_ = 0;
+  int rejections_in_a_row_ = 0;
+};
+
+}  // namespace
+
+}  // namespace bnnopt::gp
+
+void bnnopt::register_gp(Registry& registry) {
+  registry.optimizers.add("gp", [](const OptimizerSetup& setup) {
+    validate(setup.space);
+    validate(setup.objective);
+    return std::make_unique<gp::GpOptimizer>(setup);
+  });
+}
