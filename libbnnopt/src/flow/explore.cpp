@@ -1,0 +1,84 @@
+#include "bnnopt/flow/explore.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "bnnopt/base/threads.hpp"
+#include "bnnopt/base/version.hpp"
+#include "flow/explore/goal.hpp"
+#include "flow/explore/search.hpp"
+#include "flow/explore/settings.hpp"
+
+namespace bnnopt {
+
+namespace {
+
+void validate_budgets(const ExploreOptions& options) {
+  const auto require = [](std::string_view name, std::optional<double> value, bool may_be_zero,
+                          double most) {
+    if (!value || ((*value > 0 || (may_be_zero && *value == 0)) && *value <= most)) return;
+    throw Error(fmt::format("{} is {}; use {} 0 and at most {}", name, *value,
+                            may_be_zero ? "at least" : "more than", most));
+  };
+  require("trials", options.trials, false, 100'000);
+  require("minutes", options.minutes, false, 1'000'000);
+  require("trial-epochs", options.trial_epochs, false, 100'000);
+  require("finalists", options.finalists, true, 1'000);
+  static_cast<void>(make_local_executor(options.workers, {}));
+}
+
+// Throws what training and scoring `model` would, and returns what their results depend on.
+Settings validate_backends(const Registry& registry, const Model& model, const Splits& splits,
+                           const ExploreOptions& options) {
+  const TrainOptions& training = options.training;
+  static_cast<void>(registry.optimizers.get(options.optimizer));
+  validate(model, splits.train, {.recipe = training.recipe, .execution = training.execution});
+  validate(registry, model, splits.validation, evaluate_options(training));
+  if (!splits.test.labelled.empty()) {
+    validate(registry, model, splits.test, evaluate_options(training));
+  }
+  const auto trainer = registry.trainers.get(training.trainer)(
+      model.graph, {.batch_size = std::min(training.recipe.batch_size, splits.train.size()),
+                    .execution = training.execution});
+  return {{"version", std::string(version())},
+          {"platform", trainer->platform()},
+          {"threads", std::to_string(resolve_threads(training.execution.threads))},
+          {"workers", std::to_string(options.workers)}};
+}
+
+std::string optimizer_name(const Registry& registry, const std::string& name) {
+  const OptimizerFactory& chosen = registry.optimizers.get(name);
+  return std::ranges::find(registry.optimizers.entries(), &chosen,
+                           [](const auto& entry) { return &entry.second; })
+      ->first;
+}
+
+}  // namespace
+
+ExploreOptions explore_options(Preset preset) {
+  if (preset == Preset::standard) return {};
+  constexpr Range paper_range{0.05, 0.95};
+  return {.goal = {.cost = CostMetric::flop},
+          .space = {paper_range, paper_range, paper_range},
+          .training = {.design = {.pruning = Pruning::uniform, .mask_unit = MaskUnit::element},
+                       .calibrate = false},
+          .warm_start = false,
+          .finalists = 0};
+}
+
+ExploreSummary explore(const Registry& registry, const Model& network, const Splits& splits,
+                       const ExploreOptions& options, const ProgressCallback& progress) {
+  validate_budgets(options);
+  exploration::validate(options.goal, network.graph.classes());
+  const exploration::Designs designs(network, options);
+  const Settings environment = validate_backends(
+      registry, before_training(network, designs.uncompressed()), splits, options);
+
+  Settings settings = exploration::settings_of(network, splits, options, designs.space());
+  settings["search-method"] = optimizer_name(registry, options.optimizer);
+  Study study(options.folder, settings, environment);
+  return exploration::Search(registry, splits, options, designs, study, progress).run(network);
+}
+
+}  // namespace bnnopt

@@ -1,0 +1,124 @@
+#include "flow/explore/designs.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "bnnopt/analysis/cost.hpp"
+#include "bnnopt/passes/bayesianize.hpp"
+#include "bnnopt/passes/scale.hpp"
+#include "flow/explore/goal.hpp"
+#include "flow/explore/settings.hpp"
+
+namespace bnnopt::exploration {
+
+namespace {
+
+// Finer differences are lost in the noise of training.
+constexpr int digits = 2;
+
+SearchSpace space_of(const DesignSpace& ranges, int sites) {
+  const auto most = static_cast<double>(sites);
+  const Range layers = ranges.bayes_layers.value_or(Range{std::min(1.0, most), most});
+  const auto require = [](std::string_view name, Range range, bool holds, std::string_view remedy) {
+    if (holds) return;
+    throw Error(fmt::format("{}-range is {} to {}; use {}", name, range.low, range.high, remedy));
+  };
+  const auto& [prune, scale, dropout, unused] = ranges;
+  require("prune", prune, prune.low >= 0 && prune.high < 1, "at least 0 and less than 1");
+  require("scale", scale, scale.low > 0 && scale.high <= 1, "more than 0 and at most 1");
+  require("dropout", dropout, dropout.low >= 0 && dropout.high < 1, "at least 0 and less than 1");
+  require("bayes-layers", layers, layers.low >= 0 && layers.high <= most,
+          fmt::format("0 to {}, the network's number of dropout sites", sites));
+  SearchSpace space{{{"prune", prune.low, prune.high, Spacing::log_remainder, digits},
+                     {"scale", scale.low, scale.high, Spacing::linear, digits},
+                     {"dropout", dropout.low, dropout.high,
+                      dropout.low > 0 ? Spacing::log : Spacing::linear, digits},
+                     {"bayes_layers", layers.low, layers.high, Spacing::integer}}};
+  validate(space);
+  return space;
+}
+
+NamedValues costs_of(const Cost& cost) {
+  return {{key_of(CostMetric::flop), static_cast<double>(cost.flop)},
+          {key_of(CostMetric::flop_cached), static_cast<double>(cost.flop_cached)}};
+}
+
+// Training decides which layers keep their weights. At best, the cached layers keep all of theirs.
+std::int64_t least_flop_cached(const Graph& graph, const Cost& cost) {
+  std::int64_t macs = 0;
+  std::int64_t cacheable = 0;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const LayerCost& layer = cost.layers[id];
+    macs += layer.macs;
+    if (!layer.stochastic) cacheable += layer.weights * graph[id].shape.pixels();
+  }
+  const std::int64_t cached = std::min(macs, cacheable);
+  return 2 * cached + (macs - cached) * (cost.flop / std::max<std::int64_t>(macs, 1));
+}
+
+}  // namespace
+
+Designs::Designs(const Model& network, const ExploreOptions& options)
+    : fixed_(options.training.design),
+      samples_(options.training.samples),
+      space_(space_of(options.space,
+                      count_dropout_sites(scale(network, {.depth = fixed_.depth}).graph))) {
+  const auto unpruned_cost = [&](double width, double layers) {
+    const Design design = at(space_.params_at(std::array{0.0, width, 0.0, layers}));
+    const Cost cost = cost_of(before_training(network, design).graph, samples_);
+    return costs_of(cost).at(key_of(options.goal.cost));
+  };
+  const Range prune = options.space.prune;
+  costs_ = {unpruned_cost(0, 0) * (1 - prune.high), unpruned_cost(1, 1) * (1 - prune.low)};
+  widest_cost_ = unpruned_cost(1, 0);
+
+  // Pruning may take its share from the uncached layers alone.
+  const bool is_exact = options.goal.cost == CostMetric::flop || prune.high == 0;
+  const double least = is_exact ? costs_.low : costs_.low / samples_;
+  if (const auto cap = options.goal.limits.max_cost; cap && *cap < least) {
+    throw Error(fmt::format(
+        "max-cost is {}, but the cheapest design costs about {:.0f}; raise it, or widen "
+        "prune-range or scale-range",
+        *cap, costs_.low));
+  }
+}
+
+Design Designs::at(const NamedValues& params) const {
+  Design design = fixed_;
+  design.prune = params.at("prune");
+  design.scale = params.at("scale");
+  design.dropout = params.at("dropout");
+  design.bayes_layers = static_cast<int>(params.at("bayes_layers"));
+  return design;
+}
+
+Design Designs::uncompressed() const {
+  return {.mask_unit = fixed_.mask_unit, .exits = fixed_.exits};
+}
+
+std::vector<NamedValues> Designs::first_guesses(const Limits& limits) const {
+  const Dimension& prune = space_.dimensions.front();
+  const double left = 0.8 * std::min(limits.max_cost.value_or(widest_cost_) / widest_cost_, 0.5);
+  std::vector<NamedValues> guesses;
+  for (const double share : {left, left / 4}) {
+    guesses.push_back(space_.params_at(std::array{prune.position_of(1 - share), 1.0, 0.0, 0.0}));
+  }
+  return guesses;
+}
+
+Screening Designs::screen(const Model& parent, const NamedValues& params) const {
+  const Design design = at(params);
+  const Graph graph = preview(parent, design).graph;
+  Cost cost = cost_of(graph, samples_);
+  Screening screening{.identity = fmt::format("{}-{}", structure_digest(graph), cost.flop),
+                      .expected = costs_of(cost)};
+  if (design.prune > 0 && design.pruning != Pruning::uniform) {
+    cost.flop_cached = least_flop_cached(graph, cost);
+  }
+  screening.at_best = costs_of(cost);
+  return screening;
+}
+
+}  // namespace bnnopt::exploration

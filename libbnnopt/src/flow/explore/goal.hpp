@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "bnnopt/flow/explore.hpp"
+#include "bnnopt/search/objective.hpp"
+
+namespace bnnopt::exploration {
+
+/// How far below the uncompressed network's accuracy the default floor lies.
+inline constexpr double accuracy_allowance = 0.02;
+
+/// Under the names of their fields.
+[[nodiscard]] NamedValues values_of(const Metrics& metrics);
+[[nodiscard]] Metrics metrics_of(const NamedValues& values);
+/// The name in `values_of`.
+[[nodiscard]] std::string key_of(CostMetric cost);
+
+/// Throws an `Error` that names the first weight or limit out of range.
+void validate(const Goal& goal, int classes);
+
+[[nodiscard]] Weights weights_of(const Goal& goal);
+/// With the strategy's defaults, which are measured against the uncompressed network.
+[[nodiscard]] Limits limits_of(const Goal& goal, const Metrics& baseline);
+/// `costs` are those of the cheapest and the dearest design in the space.
+[[nodiscard]] Objective objective_of(const Goal& goal, const Metrics& baseline, int classes,
+                                     Range costs);
+
+/// Such as "accuracy 0.8712 is below 0.8850". Empty if `metrics` are feasible.
+[[nodiscard]] std::string describe_misses(const Objective& objective, const NamedValues& metrics);
+
+}  // namespace bnnopt::exploration

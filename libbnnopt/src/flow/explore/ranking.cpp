@@ -1,0 +1,56 @@
+#include "flow/explore/ranking.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "flow/explore/goal.hpp"
+
+namespace bnnopt::exploration {
+
+std::vector<int> to_report(const Objective& objective, std::span<const NamedValues> designs) {
+  if (designs.empty()) return {};
+  std::vector<int> front = objective.pareto_front(designs);
+  if (front.empty()) {
+    const auto nearest = std::ranges::min_element(
+        designs, [&](const auto& one, const auto& other) { return objective.prefers(one, other); });
+    return {static_cast<int>(nearest - designs.begin())};
+  }
+  // With no floor, networks that have learnt nothing would be on the front for their aPE and cost.
+  if (std::ranges::count(objective.constraints, "accuracy", &Constraint::metric) == 0) {
+    const double floor = designs[front.front()].at("accuracy") - accuracy_allowance;
+    std::erase_if(front, [&](int index) { return designs[index].at("accuracy") < floor; });
+  }
+  return front;
+}
+
+std::vector<int> choose_finalists(const Objective& objective, std::span<const NamedValues> designs,
+                                  int count) {
+  if (designs.empty()) return {};
+  // A longer run adds accuracy, so a design a little below the floor has its chance.
+  Objective hopeful = objective;
+  for (Constraint& constraint : hopeful.constraints) {
+    if (constraint.metric == "accuracy") constraint.limit -= accuracy_allowance / 4;
+  }
+  const std::vector<int> front = to_report(hopeful, designs);
+
+  // The best, then the front's extreme in each metric that counts, cost first, then by score.
+  std::vector<int> wanted{to_report(objective, designs).front()};
+  std::vector<Term> terms = objective.terms;
+  std::ranges::stable_partition(terms, &Term::logarithmic);
+  for (const Term& term : terms) {
+    if (term.weight == 0) continue;
+    wanted.push_back(
+        std::ranges::max(front, {}, [&](int index) { return term.normalized(designs[index]); }));
+  }
+  wanted.insert(wanted.end(), front.begin(), front.end());
+
+  std::vector<int> chosen;
+  for (const int index : wanted) {
+    if (std::ssize(chosen) < count && std::ranges::count(chosen, index) == 0) {
+      chosen.push_back(index);
+    }
+  }
+  return chosen;
+}
+
+}  // namespace bnnopt::exploration

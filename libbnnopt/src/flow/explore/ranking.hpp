@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "bnnopt/search/objective.hpp"
+
+namespace bnnopt::exploration {
+
+// `designs` are validation metrics, and the results are positions in them.
+
+/// The Pareto front, best first or, if nothing is feasible, the nearest miss alone.
+[[nodiscard]] std::vector<int> to_report(const Objective& objective,
+                                         std::span<const NamedValues> designs);
+
+/// At most `count` designs that are worth a longer run, the most promising first.
+[[nodiscard]] std::vector<int> choose_finalists(const Objective& objective,
+                                                std::span<const NamedValues> designs, int count);
+
+}  // namespace bnnopt::exploration

@@ -1,0 +1,138 @@
+#include "flow/explore/settings.hpp"
+
+#include <fmt/format.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <span>
+#include <type_traits>
+
+#include "flow/explore/goal.hpp"
+
+namespace bnnopt::exploration {
+
+namespace {
+
+class Digest {
+ public:
+  void add_all(const auto& values) {
+    const auto bytes = std::as_bytes(std::span(values));
+    if (bytes.empty()) return;
+    crc_ = crc32_z(crc_, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+  }
+  template <class Value>
+    requires std::is_arithmetic_v<Value> || std::has_unique_object_representations_v<Value>
+  void add(const Value& value) {
+    add_all(std::span(&value, 1));
+  }
+  [[nodiscard]] std::string text() const { return fmt::format("{:08x}", crc_); }
+
+ private:
+  uLong crc_ = 0;
+};
+
+Digest digest_of(const Graph& graph, bool with_tensors) {
+  Digest digest;
+  const auto add_field = [&]<class Field>(const char* /*name*/, const Field& field) {
+    if constexpr (!std::is_same_v<Field, Tensor>) {
+      digest.add(field);
+    } else if (with_tensors) {
+      digest.add_all(field.values());
+    }
+  };
+  for (const Node& node : graph.nodes) {
+    digest.add_all(node.kind());
+    digest.add_all(node.inputs);
+    digest.add(node.shape);
+    std::visit([&](const auto& op) { op.fields(op, add_field); }, node.op);
+  }
+  digest.add_all(graph.outputs);
+  return digest;
+}
+
+// Training draws an untrained network's weights afresh, so they do not count.
+std::string text_of(const Model& network) {
+  Digest digest = digest_of(network.graph, network.trained);
+  digest.add_all(network.preprocessing.mean);
+  digest.add_all(network.preprocessing.deviation);
+  return fmt::format("{} layers, {}, checksum {}", network.graph.size(),
+                     network.trained ? "trained" : "untrained", digest.text());
+}
+
+std::string text_of(const Dataset& data) {
+  if (data.empty()) return "none";
+  Digest digest;
+  digest.add_all(data.labels());
+  digest.add(data.description().mirror_invariant);
+  std::vector<float> values(data.shape().size());
+  for (int image = 0; image < data.size(); ++image) {
+    data.read(image, values);
+    digest.add_all(values);
+  }
+  return fmt::format("{} images, checksum {}", data.size(), digest.text());
+}
+
+template <class Value>
+std::string text_of(const Value& value) {
+  if constexpr (NamedEnum<Value>) {
+    return std::string(name_of(value));
+  } else if constexpr (requires { value.has_value(); }) {
+    return value ? text_of(*value) : "the default";
+  } else {
+    return fmt::format("{}", value);
+  }
+}
+
+}  // namespace
+
+std::string structure_digest(const Graph& graph) { return digest_of(graph, false).text(); }
+
+Settings settings_of(const Model& network, const Splits& splits, const ExploreOptions& options,
+                     const SearchSpace& space) {
+  const Goal& goal = options.goal;
+  const Weights weights = weights_of(goal);
+  const TrainOptions& training = options.training;
+  const Recipe& recipe = training.recipe;
+  Settings settings{
+      {"the network", text_of(network)},
+      {"the training data", text_of(splits.train)},
+      {"the validation data", text_of(splits.validation.labelled)},
+      {"the test data", text_of(splits.test.labelled)},
+      {"the out-of-distribution data", text_of(splits.test.out_of_distribution)},
+      {"strategy", text_of(goal.strategy)},
+      {"weights", goal.weights ? fmt::format("accuracy={},ape={},ece={},cost={}", weights.accuracy,
+                                             weights.ape, weights.ece, weights.cost)
+                               : "the strategy's"},
+      {"min-accuracy", text_of(goal.limits.min_accuracy)},
+      {"max-cost", text_of(goal.limits.max_cost)},
+      {"max-ece", text_of(goal.limits.max_ece)},
+      {"min-ape", text_of(goal.limits.min_ape)},
+      {"cost", text_of(goal.cost)},
+      {"warm-start", text_of(options.warm_start)},
+      {"trial-epochs", text_of(options.trial_epochs)},
+      {"depth", text_of(training.design.depth)},
+      {"pruning", text_of(training.design.pruning)},
+      {"mask-unit", text_of(training.design.mask_unit)},
+      {"epochs", text_of(recipe.epochs)},
+      {"batch-size", text_of(recipe.batch_size)},
+      {"optimizer", text_of(recipe.optimizer)},
+      {"schedule", text_of(recipe.schedule)},
+      {"learning-rate", text_of(recipe.learning_rate)},
+      {"weight-decay", text_of(recipe.weight_decay)},
+      {"momentum", text_of(recipe.momentum)},
+      {"shift", text_of(recipe.shift)},
+      {"flip", text_of(recipe.flip)},
+      {"calibrate", text_of(training.calibrate)},
+      {"samples", text_of(training.samples)},
+      {"ece-bins", text_of(training.ece_bins)},
+      {"precision", text_of(training.execution.precision)},
+      {"seed", text_of(training.seed)}};
+  for (const Dimension& dimension : space.dimensions) {
+    std::string name = dimension.name + "-range";
+    std::ranges::replace(name, '_', '-');
+    settings[name] = fmt::format("{} to {}", dimension.low, dimension.high);
+  }
+  return settings;
+}
+
+}  // namespace bnnopt::exploration
