@@ -1,6 +1,7 @@
 #include "bnnopt/base/files.hpp"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -22,9 +23,10 @@ Error cannot_write(const fs::path& path, std::string_view cause) {
   return Error{fmt::format("cannot write '{}': {}; choose another path", path.string(), cause)};
 }
 
-bool write_and_sync(const fs::path& path, std::string_view bytes) {
+bool write_and_sync(const fs::path& path, std::string_view bytes, fs::file_status replaced) {
   std::FILE* file = std::fopen(path.c_str(), "wbe");
   if (file == nullptr) return false;
+  if (fs::exists(replaced)) fchmod(fileno(file), static_cast<mode_t>(replaced.permissions()));
   const bool written = std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size() &&
                        std::fflush(file) == 0 && fsync(fileno(file)) == 0;
   return std::fclose(file) == 0 && written;
@@ -59,11 +61,14 @@ void require_writable(const fs::path& path) {
 void write_file(const fs::path& path, std::string_view bytes) {
   require_writable(path);
   std::error_code error;
-  fs::create_directories(fs::absolute(path).parent_path(), error);
+  // Renaming onto a link would replace the link, and leave its file as it was.
+  const fs::path target = fs::weakly_canonical(fs::absolute(path), error);
+  if (!error) fs::create_directories(target.parent_path(), error);
   if (error) throw cannot_write(path, error.message());
 
-  const fs::path partial = fmt::format("{}.{}.partial", path.string(), gettid());
-  if (!write_and_sync(partial, bytes) || std::rename(partial.c_str(), path.c_str()) != 0) {
+  const fs::path partial = fmt::format("{}.{}.partial", target.string(), gettid());
+  if (!write_and_sync(partial, bytes, fs::status(target, error)) ||
+      std::rename(partial.c_str(), target.c_str()) != 0) {
     const std::string cause = last_error();
     fs::remove(partial, error);
     throw cannot_write(path, cause);

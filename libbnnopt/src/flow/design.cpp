@@ -7,6 +7,7 @@
 
 #include "bnnopt/base/error.hpp"
 #include "bnnopt/ir/topology.hpp"
+#include "bnnopt/ir/verify.hpp"
 #include "bnnopt/passes/bayesianize.hpp"
 #include "bnnopt/passes/scale.hpp"
 
@@ -14,15 +15,18 @@ namespace bnnopt {
 
 namespace {
 
-// The dropout that `graph` has before its last exit, if any.
+// The last dropout of `graph`, if it has any, and how many lie before its last exit.
 std::optional<BayesianizeOptions> present_dropout(const Graph& graph) {
   const std::vector<bool> needed = upstream_of(graph, {graph.outputs.back()});
   std::optional<BayesianizeOptions> present;
+  int layers = 0;
   for (NodeId id = 0; id < graph.size(); ++id) {
     const auto* dropout = graph[id].as<Dropout>();
-    if (dropout == nullptr || !needed[id]) continue;
-    const int layers = present ? present->bayes_layers + 1 : 1;
-    present = {.dropout_rate = dropout->rate, .bayes_layers = layers, .mask_unit = dropout->unit};
+    if (dropout == nullptr) continue;
+    if (needed[id]) ++layers;
+    present = {.dropout_rate = dropout->rate,
+               .bayes_layers = std::max(layers, 1),
+               .mask_unit = dropout->unit};
   }
   return present;
 }
@@ -39,7 +43,15 @@ Model before_training(Model network, const Design& design) {
   }
   Model model = scale(std::move(network), {.width = design.scale, .depth = design.depth});
   const auto present = present_dropout(model.graph);
-  if (present && !design.dropout && !design.bayes_layers && !design.mask_unit) return model;
+  if (present && !design.bayes_layers && !design.mask_unit) {
+    // A user's dropout need not sit where `bayesianize` would put it.
+    for (Node& node : model.graph.nodes) {
+      if (auto* dropout = node.as<Dropout>())
+        dropout->rate = design.dropout.value_or(dropout->rate);
+    }
+    verify(model);
+    return model;
+  }
 
   const BayesianizeOptions usual = present.value_or(BayesianizeOptions{});
   const int usual_layers = std::min(usual.bayes_layers, count_dropout_sites(model.graph));

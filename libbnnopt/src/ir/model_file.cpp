@@ -82,8 +82,7 @@ std::string checksum(const SafeTensors& file) {
 }
 
 Model decode(SafeTensors file) {
-  if (!file.metadata.contains("model")) throw Error("it holds tensors but no bnnopt network");
-  if (file.metadata["crc32"] != checksum(file))
+  if (!file.metadata.contains("model") || file.metadata["crc32"] != checksum(file))
     throw Error("its checksum does not match its contents");
   try {
     const Json description = Json::parse(file.metadata["model"]);
@@ -128,7 +127,8 @@ Model load_model(const std::filesystem::path& path) {
   std::string version;
   try {
     SafeTensors file = decode_safetensors(bytes);
-    version = file.metadata.try_emplace("format_version", format_version).first->second;
+    version = file.metadata["format_version"];
+    if (version.empty()) throw Error("it holds tensors but no bnnopt network");
     if (version == format_version) return decode(std::move(file));
   } catch (const Error& error) {
     throw Error(fmt::format(

@@ -37,6 +37,7 @@ SafeTensors decode(const Json& header, std::string_view data) {
     contents.tensors.emplace(name,
                              Tensor(entry.at("shape").get<std::vector<int>>(), std::move(values)));
   }
+  if (claimed < data.size()) throw Error("it goes on after its last tensor");
   return contents;
 }
 

@@ -54,7 +54,8 @@ KeptUnits strongest_units(const Graph& graph, const ChannelGroups& channels, dou
   }
   int narrowest = std::numeric_limits<int>::max();
   for (const ChannelGroup& group : channels.groups) {
-    if (group.convolutional && !group.fixed) narrowest = std::min(narrowest, group.width);
+    const bool can_shrink = !group.fixed && group.units() > 1;
+    if (group.convolutional && can_shrink) narrowest = std::min(narrowest, group.width);
   }
 
   KeptUnits kept = per_unit(channels, true);
