@@ -17,7 +17,9 @@ struct Slopes {
 };
 
 // The interpreter works in double precision, so the step can be too short to cross a ReLU's kink.
-constexpr float step_length = 0x1p-21F;
+float nudged(float value, float sign) {
+  return std::nextafter(value + sign * 0x1p-27F, value + sign);
+}
 
 // Moves element `only` of `tensor` both ways or, for -1, all elements with random signs.
 void probe(Graph& graph, Tensor& tensor, const Tensor& gradient, const Images& images, int only,
@@ -28,9 +30,9 @@ void probe(Graph& graph, Tensor& tensor, const Tensor& gradient, const Images& i
   double length = 0;
   for (int index = 0; index < tensor.size(); ++index) {
     if (only >= 0 && index != only) continue;
-    const float step = random.below(2) == 0 ? step_length : -step_length;
-    tensor[index] += step;
-    behind[index] -= step;
+    const float sign = random.below(2) == 0 ? 1 : -1;
+    tensor[index] = nudged(centre[index], sign);
+    behind[index] = nudged(centre[index], -sign);
     const double moved = double{tensor[index]} - behind[index];
     change += moved * gradient[index];
     length = std::hypot(length, moved);

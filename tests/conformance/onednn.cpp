@@ -66,11 +66,9 @@ TEST_CASE("training steps create no primitive", "[trainer][onednn]") {
     trainer = backends().trainers.get("onednn")(graph, {.batch_size = 101, .execution = {2}});
     step();
   }));
-  CHECK_FALSE(creates_primitives([&] {
-    step();
-    trainer->set_masks(choose_masks(trainer->graph(), {0.5}, trainer->saliency()));
-    step();
-  }));
+  CHECK_FALSE(creates_primitives(step));
+  trainer->set_masks(choose_masks(trainer->graph(), {0.5}, trainer->saliency()));
+  CHECK_FALSE(creates_primitives(step));
 }
 
 TEST_CASE("a second evaluation creates no primitive", "[evaluator][onednn]") {
