@@ -29,8 +29,12 @@ class Layer {
   [[nodiscard]] virtual Kernel make_kernel(const LayerCall& call, Workspace& workspace) = 0;
 };
 
-/// Runs node `id` on oneDNN's convolution. `graph` must outlive the layer.
+// Each of these runs node `id`, which must have a bias. `graph` must outlive the layer.
+
+/// oneDNN's convolution.
 [[nodiscard]] std::unique_ptr<Layer> make_direct_layer(const Graph& graph, NodeId id,
                                                        Precision precision);
+/// Our own kernel, which multiplies only the weights that are not zero.
+[[nodiscard]] std::unique_ptr<Layer> make_sparse_layer(const Graph& graph, NodeId id);
 
 }  // namespace bnnopt::onednn::infer
