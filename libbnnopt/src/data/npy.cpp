@@ -36,9 +36,9 @@ std::string_view take(std::string_view& bytes, std::size_t count) {
 }
 
 template <class Number>
-Number number_at(const char* bytes, bool big_endian = false) {
+Number number_at(std::string_view bytes, bool big_endian = false) {
   std::array<char, sizeof(Number)> raw{};
-  std::copy_n(bytes, raw.size(), raw.begin());
+  std::copy_n(bytes.begin(), raw.size(), raw.begin());
   if (big_endian) std::ranges::reverse(raw);
   return std::bit_cast<Number>(raw);
 }
@@ -56,8 +56,8 @@ std::string field(std::string_view dictionary, std::string_view key, char open, 
 Header take_header(std::string_view& bytes) {
   if (!bytes.starts_with(magic)) throw Error("it is not a .npy file");
   const bool first_version = take(bytes, magic.size() + 2)[magic.size()] == 1;
-  const std::size_t length = first_version ? number_at<std::uint16_t>(take(bytes, 2).data())
-                                           : number_at<std::uint32_t>(take(bytes, 4).data());
+  const std::size_t length = first_version ? number_at<std::uint16_t>(take(bytes, 2))
+                                           : number_at<std::uint32_t>(take(bytes, 4));
   const std::string_view dictionary = take(bytes, length);
 
   Header header{.type = field(dictionary, "descr", '\'', '\''),
@@ -99,7 +99,7 @@ Array decode(const Header& header, std::string_view bytes) {
   std::vector<Value> values(bytes.size() / sizeof(Stored));
   for (std::size_t index = 0; index < values.size(); ++index) {
     values[index] =
-        static_cast<Value>(number_at<Stored>(&bytes[index * sizeof(Stored)], big_endian));
+        static_cast<Value>(number_at<Stored>(bytes.substr(index * sizeof(Stored)), big_endian));
   }
   if (header.column_major) values = to_row_major(values, header.dims);
   return {header.dims, std::move(values)};

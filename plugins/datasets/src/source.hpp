@@ -1,5 +1,7 @@
 #pragma once
 
+#include <zlib.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -11,8 +13,6 @@
 #include <vector>
 
 #include "bnnopt/base/error.hpp"
-
-struct gzFile_s;
 
 namespace bnnopt::datasets {
 
