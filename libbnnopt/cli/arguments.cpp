@@ -16,8 +16,12 @@ namespace {
 // CLI11 only splits the command line. Values stay text, so that they are checked as a config
 // file's are.
 void declare(CLI::App& app, const Option& option, Arguments& arguments) {
-  const auto keep = [&arguments, name = option.name](const CLI::results_t& values) {
-    arguments.values[name] = values;
+  const auto keep = [&arguments, &option](const CLI::results_t& values) {
+    // CLI11 would take the next option for the value that was left out.
+    for (const std::string& value : values) {
+      if (value.starts_with("--")) throw CLI::ArgumentMismatch(option.label());
+    }
+    arguments.values[option.name] = values;
     return true;
   };
   if (option.kind == Option::Kind::flag) {
@@ -25,10 +29,11 @@ void declare(CLI::App& app, const Option& option, Arguments& arguments) {
         ->each([keep](const std::string& value) { keep({value}); });
     return;
   }
-  const bool repeats = option.kind == Option::Kind::repeated;
   app.add_option(option.label(), keep)
-      ->multi_option_policy(repeats ? CLI::MultiOptionPolicy::TakeAll
-                                    : CLI::MultiOptionPolicy::TakeLast);
+      ->type_size(option.kind == Option::Kind::pair ? 2 : 1)
+      ->multi_option_policy(option.kind == Option::Kind::repeated
+                                ? CLI::MultiOptionPolicy::TakeAll
+                                : CLI::MultiOptionPolicy::TakeLast);
 }
 
 std::optional<Arguments> parse_command(const Syntax& command, int argc, const char* const* argv) {
@@ -37,8 +42,13 @@ std::optional<Arguments> parse_command(const Syntax& command, int argc, const ch
   for (const OptionGroup& group : command.groups) {
     for (const Option& option : group.options) declare(app, option, arguments);
   }
-  app.add_option_function<std::string>("--config",
-                                       [&](const std::string& path) { arguments.config = path; });
+  const auto keep_config = [&](const std::string& path) {
+    if (arguments.config) throw Error("--config is given twice; merge the files");
+    arguments.config = path;
+  };
+  app.add_option("--config")
+      ->each(keep_config)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   const std::string remedy = fmt::format("see 'bnnopt {} --help'", command.help.name);
   try {
     app.parse(argc, argv);
@@ -48,6 +58,9 @@ std::optional<Arguments> parse_command(const Syntax& command, int argc, const ch
   } catch (const CLI::ExtrasError&) {
     throw Error(fmt::format("{} does not take '{}'; {}", command.help.name,
                             fmt::join(app.remaining(), " "), remedy));
+  } catch (const CLI::ArgumentMismatch& error) {
+    const std::string_view message = error.what();
+    throw Error(fmt::format("{} lacks a value; {}", message.substr(0, message.find(':')), remedy));
   } catch (const CLI::ParseError& error) {
     throw Error(fmt::format("{}; {}", error.what(), remedy));
   }

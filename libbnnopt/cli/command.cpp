@@ -32,6 +32,11 @@ ProgressCallback Context::progress() {
   };
 }
 
+void Context::note(const std::string& line) {
+  line_.clear();
+  if (!quiet_) std::fprintf(stderr, "%s\n", line.c_str());
+}
+
 void Context::print(const std::string& text) {
   line_.clear();
   if (std::fputs(text.c_str(), stdout) == EOF || std::fflush(stdout) != 0) {

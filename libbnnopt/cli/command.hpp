@@ -29,6 +29,8 @@ class Context {
   /// Loads the plugins when it is first called.
   [[nodiscard]] const Registry& registry();
   [[nodiscard]] ProgressCallback progress();
+  /// Writes a line of progress that stays.
+  void note(const std::string& line);
   /// Writes the command's result to standard output.
   void print(const std::string& text);
 
@@ -53,5 +55,8 @@ class Command {
 [[nodiscard]] std::unique_ptr<Command> make_train();
 [[nodiscard]] std::unique_ptr<Command> make_evaluate();
 [[nodiscard]] std::unique_ptr<Command> make_predict();
+[[nodiscard]] std::unique_ptr<Command> make_search();
+[[nodiscard]] std::unique_ptr<Command> make_export();
+[[nodiscard]] std::unique_ptr<Command> make_verify();
 
 }  // namespace bnnopt::cli

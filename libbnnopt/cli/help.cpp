@@ -7,9 +7,9 @@ namespace bnnopt::cli {
 namespace {
 
 std::string help_entry(const std::string& usage, const std::string& help) {
-  constexpr std::size_t column = 24;
-  return usage.size() < column ? fmt::format("  {:<{}}{}\n", usage, column, help)
-                               : fmt::format("  {}\n  {:<{}}{}\n", usage, "", column, help);
+  constexpr std::size_t column = 25;
+  return usage.size() + 2 <= column ? fmt::format("  {:<{}}{}\n", usage, column, help)
+                                    : fmt::format("  {}\n  {:<{}}{}\n", usage, "", column, help);
 }
 
 std::string usage_of(const Option& option) {

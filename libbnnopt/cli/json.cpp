@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "bnnopt/passes/bayesianize.hpp"
+
 namespace bnnopt::cli {
 
 namespace {
@@ -11,6 +13,11 @@ using Json = nlohmann::ordered_json;
 // A path need not be UTF-8.
 std::string text_of(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
 }
 
 Json json_of(const Metrics& metrics) {
@@ -28,6 +35,50 @@ Json json_of(const Metrics& metrics, const EvaluateOptions& options) {
   json["ece_definition"] = "top-label";
   json["ece_bins"] = options.ece_bins;
   return json;
+}
+
+Json json_of(const Design& design) {
+  return {{"scale", design.scale},
+          {"prune", design.prune},
+          {"pruning", name_of(design.pruning)},
+          {"dropout", or_null(design.dropout)},
+          {"bayes_layers", or_null(design.bayes_layers)},
+          {"exits", design.exits.value_or(1)},
+          {"mask_unit", name_of(design.mask_unit.value_or(BayesianizeOptions().mask_unit))},
+          {"depth", design.depth}};
+}
+
+Json json_of(const DesignResult& result) {
+  Json json{{"number", result.number},
+            {"state", name_of(result.state)},
+            {"params", json_of(result.design)},
+            {"seconds", result.seconds},
+            {"feasible", result.feasible()}};
+  if (result.state != TrialState::complete) {
+    json["validation"] = nullptr;
+    json["message"] = result.message;
+    return json;
+  }
+  json["validation"] = json_of(result.validation);
+  json["score"] = result.score;
+  json["finalist"] = result.finalist;
+  json["model"] = result.model.string();
+  if (result.test) json["test"] = json_of(*result.test);
+  if (!result.misses.empty()) json["misses"] = result.misses;
+  return json;
+}
+
+Json json_of(const std::vector<DesignResult>& results) {
+  Json json = Json::array();
+  for (const DesignResult& result : results) json.push_back(json_of(result));
+  return json;
+}
+
+Json json_of(const Resources& resources) {
+  return {{"dsp", resources.dsp},
+          {"lut", resources.lut},
+          {"ff", resources.ff},
+          {"bram18", resources.bram18}};
 }
 
 }  // namespace
@@ -78,6 +129,50 @@ std::string predict_json(const PredictSummary& summary, const PredictOptions& op
                   {"batch_size", options.batch_size},
                   {"seconds", summary.seconds},
                   {"images_per_second", summary.images_per_second()}});
+}
+
+std::string search_json(const ExploreSummary& summary) {
+  const Limits& limits = summary.limits;
+  return text_of({{"best", summary.best ? json_of(*summary.best) : Json()},
+                  {"nearest_miss", summary.nearest_miss ? json_of(*summary.nearest_miss) : Json()},
+                  {"baseline", json_of(summary.baseline)},
+                  {"limits",
+                   {{"min_accuracy", or_null(limits.min_accuracy)},
+                    {"max_cost", or_null(limits.max_cost)},
+                    {"max_ece", or_null(limits.max_ece)},
+                    {"min_ape", or_null(limits.min_ape)}}},
+                  {"resumed_trials", summary.resumed_trials},
+                  {"rejected", summary.rejected},
+                  {"seconds", summary.seconds},
+                  {"front", json_of(summary.front)},
+                  {"trials", json_of(summary.trials)}});
+}
+
+std::string export_json(const ExportSummary& summary, const std::filesystem::path& out) {
+  const auto& [plan, estimate] = summary;
+  Json json{{"out", out.string()},
+            {"source", "estimated"},
+            {"part", plan.device.part},
+            {"clock_ns", plan.device.clock_ns},
+            {"samples", plan.samples},
+            {"engines", plan.engines},
+            {"latency_cycles", estimate.latency_cycles},
+            {"interval_cycles", estimate.interval_cycles}};
+  json.update(json_of(estimate.resources));
+  for (const StageEstimate& stage : estimate.stages) {
+    Json entry{{"name", stage.name}, {"copies", stage.copies}, {"busy_cycles", stage.busy_cycles}};
+    entry.update(json_of(stage.resources));
+    json["stages"].push_back(entry);
+  }
+  return text_of(json);
+}
+
+std::string verify_json(const VerifySummary& summary) {
+  Json json{{"images", summary.images},
+            {"mismatches", summary.mismatches},
+            {"accuracy", summary.accuracy}};
+  if (summary.latency_cycles) json["latency_cycles"] = *summary.latency_cycles;
+  return text_of(json);
 }
 
 }  // namespace bnnopt::cli

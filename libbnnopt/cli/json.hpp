@@ -4,6 +4,8 @@
 #include <string>
 
 #include "bnnopt/analysis/cost.hpp"
+#include "bnnopt/flow/deploy.hpp"
+#include "bnnopt/flow/explore.hpp"
 #include "bnnopt/flow/predict.hpp"
 #include "bnnopt/flow/train.hpp"
 
@@ -16,5 +18,9 @@ namespace bnnopt::cli {
 [[nodiscard]] std::string evaluate_json(const Metrics& metrics, const EvaluateOptions& options);
 [[nodiscard]] std::string predict_json(const PredictSummary& summary, const PredictOptions& options,
                                        const std::filesystem::path& out);
+[[nodiscard]] std::string search_json(const ExploreSummary& summary);
+[[nodiscard]] std::string export_json(const ExportSummary& summary,
+                                      const std::filesystem::path& out);
+[[nodiscard]] std::string verify_json(const VerifySummary& summary);
 
 }  // namespace bnnopt::cli

@@ -12,7 +12,8 @@ namespace bnnopt::cli {
 namespace {
 
 ExitCode run(int argc, const char* const* argv) {
-  const std::array commands{make_inspect(), make_train(), make_evaluate(), make_predict()};
+  const std::array commands{make_inspect(), make_train(), make_evaluate(), make_predict(),
+                            make_search()};
   Context context;
   std::vector<Syntax> syntax;
   for (const auto& command : commands) {

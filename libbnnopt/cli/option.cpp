@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <limits>
+#include <utility>
 
 #include "bnnopt/base/error.hpp"
 
@@ -36,6 +37,8 @@ void parse(const std::string& text, bool& value) {
 }
 
 void parse(const std::string& text, int& value) { value = whole_number<int>(text); }
+
+void parse(const std::string& text, std::int64_t& value) { value = whole_number<int>(text); }
 
 void parse(const std::string& text, Seed& value) { value = whole_number<Seed>(text); }
 

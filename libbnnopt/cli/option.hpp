@@ -1,12 +1,12 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
-#include <utility>
 #include <vector>
 
 #include "bnnopt/base/names.hpp"
@@ -16,7 +16,15 @@ namespace bnnopt::cli {
 
 /// One setting of a command, whether it comes from the command line or from a config file.
 struct Option {
-  enum class Kind { positional, single, repeated, flag };
+  enum class Kind {
+    positional,
+    single,
+    /// Two values. `set` gets them with a comma between.
+    pair,
+    /// `set` is called for each value.
+    repeated,
+    flag,
+  };
 
   /// Without dashes in front, such as "batch-size".
   std::string name;
@@ -43,6 +51,7 @@ struct OptionGroup {
 // Each reads all of `text` or throws `Error`.
 void parse(const std::string& text, bool& value);
 void parse(const std::string& text, int& value);
+void parse(const std::string& text, std::int64_t& value);
 void parse(const std::string& text, Seed& value);
 void parse(const std::string& text, double& value);
 /// A leading "~/" stands for the home folder, since no shell expands it in a config file.
@@ -65,11 +74,11 @@ void parse(const std::string& text, std::vector<T>& values) {
 
 /// An option that sets `target`, whose present value is its default.
 template <class T>
-[[nodiscard]] Option option(std::string name, std::string placeholder, T& target,
-                            std::string help) {
-  Option result{.name = std::move(name),
-                .placeholder = std::move(placeholder),
-                .help = std::move(help),
+[[nodiscard]] Option option(const std::string& name, const std::string& placeholder, T& target,
+                            const std::string& help) {
+  Option result{.name = name,
+                .placeholder = placeholder,
+                .help = help,
                 .set = [&target](const std::string& text) { parse(text, target); }};
   if constexpr (NamedEnum<T>) {
     result.default_text = name_of(target);
@@ -83,22 +92,28 @@ template <class T>
   return result;
 }
 
-/// The same for an enum, with its names as the placeholder.
-template <NamedEnum E, class Target = E>
-[[nodiscard]] Option choice(std::string name, Target& target, std::string help) {
+/// Such as "adamw|sgd".
+template <NamedEnum E>
+[[nodiscard]] std::string names_in() {
   std::string names;
-  for (const std::string_view each : names_of(E{})) {
-    names.append(names.empty() ? "" : "|").append(each);
+  for (const std::string_view name : names_of(E{})) {
+    names.append(names.empty() ? "" : "|").append(name);
   }
-  return option(std::move(name), names, target, std::move(help));
+  return names;
+}
+
+/// An option for an enum, or an optional one.
+template <NamedEnum E, class Target>
+[[nodiscard]] Option choice(const std::string& name, Target& target, const std::string& help) {
+  return option(name, names_in<E>(), target, help);
 }
 
 /// --name and --no-name, for a `bool` or an optional one.
 template <class T>
-[[nodiscard]] Option flag(std::string name, T& target, std::string help) {
-  Option result = option(std::move(name), "", target, std::move(help));
+[[nodiscard]] Option flag(const std::string& name, T& target, const std::string& help) {
+  Option result = option(name, "", target, help);
   result.kind = Option::Kind::flag;
-  result.default_text = target == true ? "on" : "";
+  result.default_text = std::optional<bool>(target).value_or(false) ? "on" : "";
   return result;
 }
 

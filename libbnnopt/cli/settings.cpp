@@ -1,6 +1,7 @@
 #include "settings.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 #include <set>
@@ -32,8 +33,10 @@ Settings settings_in(const std::string& file, const std::vector<Syntax>& command
       if (!seen.emplace(is_top ? "" : command.help.name, option.name).second) {
         throw Error(fmt::format("{} is set twice; keep one", option.name));
       }
-      if (option.kind != Option::Kind::repeated && setting.values.size() != 1) {
-        throw Error(fmt::format("{} is a list; give one value", setting.key));
+      const bool takes_list =
+          option.kind == Option::Kind::repeated || option.kind == Option::Kind::pair;
+      if (!takes_list && setting.values.size() != 1) {
+        throw Error(fmt::format("{} is a list or a table; give one value", setting.key));
       }
       if (&command == &called && !(is_top && settings.contains(option.name))) {
         settings[option.name] = setting;
@@ -47,7 +50,11 @@ Settings settings_in(const std::string& file, const std::vector<Syntax>& command
 
 void set(const Option& option, const std::vector<std::string>& values, const std::string& origin) {
   try {
-    for (const std::string& value : values) option.set(value);
+    if (option.kind == Option::Kind::pair) {
+      option.set(fmt::to_string(fmt::join(values, ",")));
+    } else {
+      for (const std::string& value : values) option.set(value);
+    }
   } catch (const Error& error) {
     throw Error(fmt::format("{}: {}", origin, error.what()));
   }

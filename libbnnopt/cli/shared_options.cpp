@@ -25,11 +25,6 @@ Option data_option(std::string& data) {
   return option("data", "DATA", data, "A data set's path, or mnist, fashion-mnist or cifar-10");
 }
 
-Option validation_images_option(int& images) {
-  return option("validation-images", "N", images,
-                "Training images to hold out; 0 for a tenth, up to 5000");
-}
-
 Option samples_option(int& samples) {
   return option("samples", "S", samples, "Monte Carlo samples per image");
 }
@@ -46,21 +41,37 @@ Option threads_option(int& threads) {
 
 OptionGroup design_options(Design& design) {
   const BayesianizeOptions usual;
-  return {
-      "Design",
+  OptionGroup group = unsearched_design_options(design);
+  group.options.insert(
+      group.options.begin(),
       {option("scale", "X", design.scale, "Share of each layer's width to keep"),
-       option("depth", "X", design.depth, "Share of the repeated blocks to keep"),
        option("prune", "X", design.prune, "Share of the network to prune"),
-       choice<Pruning>("pruning", design.pruning, "What --prune removes"),
        option("dropout", "P", design.dropout,
               fmt::format("Dropout rate [the network's, or {}]", usual.dropout_rate)),
        option("bayes-layers", "B", design.bayes_layers,
               fmt::format("Dropout sites, from the output back [the network's, or {}]",
-                          usual.bayes_layers)),
+                          usual.bayes_layers))});
+  return group;
+}
+
+OptionGroup unsearched_design_options(Design& design) {
+  return {
+      "Design",
+      {choice<Pruning>("pruning", design.pruning, "What pruning removes"),
        choice<MaskUnit>("mask-unit", design.mask_unit,
                         fmt::format("What dropout drops in a feature map [the network's, or {}]",
-                                    name_of(usual.mask_unit))),
+                                    name_of(BayesianizeOptions().mask_unit))),
+       option("depth", "X", design.depth, "Share of the repeated blocks to keep"),
        option("exits", "N", design.exits, "Number of exits [the network's]")}};
+}
+
+OptionGroup validation_options(TrainOptions& options, int& validation_images) {
+  return {"Validation",
+          {option("validation-images", "N", validation_images,
+                  "Training images to hold out; 0 for a tenth, up to 5000"),
+           flag("calibrate", options.calibrate, "Fit a temperature on the held-out images"),
+           samples_option(options.samples), ece_bins_option(options.ece_bins),
+           seed_option(options.seed)}};
 }
 
 OptionGroup recipe_options(Recipe& recipe) {

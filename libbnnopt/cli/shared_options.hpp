@@ -4,9 +4,7 @@
 #include <initializer_list>
 #include <string>
 
-#include "bnnopt/flow/design.hpp"
-#include "bnnopt/learn/execution.hpp"
-#include "bnnopt/learn/recipe.hpp"
+#include "bnnopt/flow/train.hpp"
 #include "option.hpp"
 
 // The options that several commands have, so that each is spelled and explained in one way.
@@ -15,13 +13,15 @@ namespace bnnopt::cli {
 [[nodiscard]] Option network_argument(std::string& network);
 [[nodiscard]] Option model_argument(std::filesystem::path& model);
 [[nodiscard]] Option data_option(std::string& data);
-[[nodiscard]] Option validation_images_option(int& images);
 [[nodiscard]] Option samples_option(int& samples);
 [[nodiscard]] Option ece_bins_option(int& bins);
 [[nodiscard]] Option seed_option(Seed& seed);
 [[nodiscard]] Option threads_option(int& threads);
 
 [[nodiscard]] OptionGroup design_options(Design& design);
+/// Only those that a search leaves as they are.
+[[nodiscard]] OptionGroup unsearched_design_options(Design& design);
+[[nodiscard]] OptionGroup validation_options(TrainOptions& options, int& validation_images);
 [[nodiscard]] OptionGroup recipe_options(Recipe& recipe);
 /// `trainer` is null for a command that does not train.
 [[nodiscard]] OptionGroup backend_options(Execution& execution, std::string& evaluator,

@@ -46,6 +46,10 @@ std::string titled_table(std::string_view alignment, std::vector<Row> rows) {
 
 std::string grouped(std::int64_t number) { return fmt::format("{}", fmt::group_digits(number)); }
 
+std::string counted(std::int64_t number, std::string_view noun) {
+  return fmt::format("{} {}{}", grouped(number), noun, number == 1 ? "" : "s");
+}
+
 std::string percent(double fraction) { return fmt::format("{:.2f}%", 100 * fraction); }
 
 std::string duration(double seconds) {
@@ -57,14 +61,14 @@ std::string duration(double seconds) {
 }
 
 std::vector<Row> flop_rows(std::int64_t flop, std::int64_t flop_cached, int samples) {
-  return {{"FLOP", grouped(flop), fmt::format("per image, with {} samples", samples)},
+  return {{"FLOP", grouped(flop), "per image, with " + counted(samples, "sample")},
           {"FLOP cached", grouped(flop_cached), "with the deterministic part run once"}};
 }
 
 std::string metrics_table(const Metrics& metrics, const EvaluateOptions& options) {
   const auto four_places = [](double value) { return fmt::format("{:.4f}", value); };
   std::vector<Row> rows{
-      {"accuracy", percent(metrics.accuracy), fmt::format("on {} images", grouped(metrics.images))},
+      {"accuracy", percent(metrics.accuracy), "on " + counted(metrics.images, "image")},
       {"ECE", percent(metrics.ece), fmt::format("top label, {} equal bins", options.ece_bins)},
       {"aPE", four_places(metrics.ape), "nats, on Gaussian noise; higher is better"},
       {"NLL", four_places(metrics.nll), "nats"},

@@ -21,6 +21,8 @@ using Row = std::vector<std::string>;
 [[nodiscard]] std::string grouped(std::int64_t number);
 /// Such as "99.07%".
 [[nodiscard]] std::string percent(double fraction);
+/// Such as "1 image" or "2,000 images".
+[[nodiscard]] std::string counted(std::int64_t number, std::string_view noun);
 /// Such as "4.2 s", "3 min 20 s" or "2 h 5 min".
 [[nodiscard]] std::string duration(double seconds);
 

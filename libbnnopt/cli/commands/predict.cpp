@@ -45,12 +45,11 @@ class Predict : public Command {
     const PredictSummary summary =
         predict(context.registry(), model, images, options_, context.progress());
     write_npy(out_, summary.probabilities);
-    context.print(context.json()
-                      ? predict_json(summary, options_, out_)
-                      : fmt::format("Predicted {} images, at {} a second, and wrote {}.\n",
-                                    grouped(images.count),
-                                    grouped(std::llround(summary.images_per_second())),
-                                    out_.string()));
+    context.print(context.json() ? predict_json(summary, options_, out_)
+                                 : fmt::format("Predicted {}, at {} a second, and wrote {}.\n",
+                                               counted(images.count, "image"),
+                                               grouped(std::llround(summary.images_per_second())),
+                                               out_.string()));
     return ExitCode::success;
   }
 

@@ -23,11 +23,7 @@ class Train : public Command {
                required(option("out", "MODEL.bnn", out_, "Where to save the model"))}},
              design_options(options_.design),
              recipe_options(options_.recipe),
-             {"Validation",
-              {validation_images_option(validation_images_),
-               flag("calibrate", options_.calibrate, "Fit a temperature on the held-out images"),
-               samples_option(options_.samples), ece_bins_option(options_.ece_bins),
-               seed_option(options_.seed)}},
+             validation_options(options_, validation_images_),
              backend_options(options_.execution, options_.evaluator, &options_.trainer)}};
   }
 

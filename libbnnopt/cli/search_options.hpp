@@ -1,0 +1,13 @@
+#pragma once
+
+#include "bnnopt/flow/explore.hpp"
+#include "option.hpp"
+
+namespace bnnopt::cli {
+
+/// It starts with --preset, which resets `options`, so it must come before all else that sets them.
+[[nodiscard]] OptionGroup method_options(ExploreOptions& options);
+[[nodiscard]] OptionGroup goal_options(Goal& goal);
+[[nodiscard]] OptionGroup space_options(DesignSpace& space);
+
+}  // namespace bnnopt::cli
