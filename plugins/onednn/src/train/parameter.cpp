@@ -7,16 +7,18 @@
 
 namespace bnnopt::onednn {
 
-Parameter::Parameter(const dnnl::engine& engine, const Tensor& tensor, Layout stored,
+Parameter::Parameter(dnnl::engine engine, Arena& arena, const Tensor& tensor, Layout stored,
                      Layout working, int workers)
-    : engine_(engine),
+    : engine_(std::move(engine)),
+      arena_(arena),
       stored_(std::move(stored)),
       working_(std::move(working)),
-      values_(working_.get_size()),
-      velocity_(values_.size()),
-      mean_square_(values_.size()) {
+      size_(static_cast<std::int64_t>(working_.get_size() / sizeof(float))),
+      values_(arena.array<float>(size_)),
+      velocity_(arena.array<float>(size_)),
+      mean_square_(arena.array<float>(size_)) {
   for (int worker = 0; worker < workers; ++worker) {
-    gradients_.push_back(gradient_buffers_.emplace_back(values_.size()).as<float>());
+    gradients_.push_back(arena.array<float>(size_));
   }
   to_working(tensor.values().data(), values());
 }
@@ -24,21 +26,20 @@ Parameter::Parameter(const dnnl::engine& engine, const Tensor& tensor, Layout st
 void* Parameter::packed(const Layout& layout) {
   if (layout == working_) return values();
   for (const Packing& packing : packings_) {
-    if (packing.layout == layout) return packing.values.as();
+    if (packing.layout == layout) return packing.values;
   }
-  Buffer copy(layout.get_size());
-  BoundPrimitive reorder = BoundPrimitive::reorder(engine_, working_, values(), layout, copy.as());
-  return packings_.emplace_back(Packing{layout, std::move(copy), std::move(reorder)}).values.as();
+  void* copy = arena_.allocate(layout.get_size());
+  packings_.push_back(
+      {layout, copy, BoundPrimitive::reorder(engine_, working_, values_, layout, copy)});
+  return copy;
 }
 
 void Parameter::update(const UpdateStep& step, int part, int parts) {
   const auto start_of = [&](int index) {
     return std::min(size(), (size() * index / parts + max_lanes - 1) / max_lanes * max_lanes);
   };
-  update_kernel_(step,
-                 {values(), velocity_.as<float>(), mean_square_.as<float>(),
-                  mask_.as<std::uint8_t>(), gradients_},
-                 start_of(part), start_of(part + 1));
+  update_kernel_(step, {values(), velocity_, mean_square_, mask_, gradients_}, start_of(part),
+                 start_of(part + 1));
 }
 
 void Parameter::repack(const dnnl::stream& stream) const {
@@ -46,17 +47,16 @@ void Parameter::repack(const dnnl::stream& stream) const {
 }
 
 void Parameter::set_mask(std::span<const std::uint8_t> mask) {
+  if (mask_ == nullptr && std::ranges::count(mask, 0) == 0) return;
   std::vector<float> working(size());
   to_working(std::vector<float>(mask.begin(), mask.end()).data(), working.data());
-  mask_ = Buffer(size());
-  std::ranges::transform(working, mask_.as<std::uint8_t>(), [](float kept) { return kept != 0; });
+  if (mask_ == nullptr) mask_ = arena_.array<std::uint8_t>(size_);
+  std::ranges::transform(working, mask_, [](float kept) { return kept != 0; });
   std::transform(working.begin(), working.end(), values(), values(),
                  [](float kept, float value) { return kept != 0 ? value : 0; });
 }
 
-void Parameter::read_values(std::span<float> values) const {
-  to_stored(values_.as<float>(), values.data());
-}
+void Parameter::read_values(std::span<float> values) const { to_stored(values_, values.data()); }
 
 void Parameter::read_gradient(std::span<float> gradient) const {
   std::vector<float> sum(size());
@@ -67,7 +67,7 @@ void Parameter::read_gradient(std::span<float> gradient) const {
 
 std::vector<float> Parameter::saliency() const {
   std::vector<float> working(size());
-  std::transform(values(), values() + size(), mean_square_.as<float>(), working.begin(),
+  std::transform(values(), values() + size(), mean_square_, working.begin(),
                  [](float value, float mean_square) { return value * value * mean_square; });
   std::vector<float> stored(stored_.get_size() / sizeof(float));
   to_stored(working.data(), stored.data());

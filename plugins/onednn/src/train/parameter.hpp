@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "bnnopt/learn/trainer.hpp"
-#include "common/buffer.hpp"
+#include "common/arena.hpp"
 #include "common/dnnl.hpp"
 #include "train/bound_primitive.hpp"
 #include "train/kernels/update.hpp"
@@ -17,15 +17,13 @@ namespace bnnopt::onednn {
 class Parameter {
  public:
   /// `stored` is the layout of `tensor`, and `working` the one to train in.
-  Parameter(const dnnl::engine& engine, const Tensor& tensor, Layout stored, Layout working,
+  Parameter(dnnl::engine engine, Arena& arena, const Tensor& tensor, Layout stored, Layout working,
             int workers);
 
   [[nodiscard]] const Layout& layout() const { return working_; }
   /// In floats, padding included.
-  [[nodiscard]] std::int64_t size() const {
-    return static_cast<std::int64_t>(values_.size() / sizeof(float));
-  }
-  [[nodiscard]] float* values() const { return values_.as<float>(); }
+  [[nodiscard]] std::int64_t size() const { return size_; }
+  [[nodiscard]] float* values() const { return values_; }
   /// One for each worker. Their sum is the batch's gradient.
   [[nodiscard]] std::span<float* const> gradients() const { return gradients_; }
   /// A copy of the values in `layout`, which `repack` brings up to date.
@@ -43,7 +41,7 @@ class Parameter {
  private:
   struct Packing {
     Layout layout;
-    Buffer values;
+    void* values;
     BoundPrimitive reorder;
   };
 
@@ -51,13 +49,15 @@ class Parameter {
   void to_working(const float* stored, float* working) const;
 
   dnnl::engine engine_;
+  Arena& arena_;
   Layout stored_;
   Layout working_;
-  Buffer values_;
-  Buffer velocity_;
-  Buffer mean_square_;
-  Buffer mask_;
-  std::vector<Buffer> gradient_buffers_;
+  std::int64_t size_;
+  float* values_;
+  float* velocity_;
+  float* mean_square_;
+  /// Null until a weight is pruned.
+  std::uint8_t* mask_ = nullptr;
   std::vector<float*> gradients_;
   std::vector<Packing> packings_;
   UpdateKernel update_kernel_ = update_kernel();

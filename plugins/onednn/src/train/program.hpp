@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "bnnopt/learn/trainer.hpp"
-#include "common/buffer.hpp"
+
 #include "common/dnnl.hpp"
 
 namespace bnnopt::onednn {
@@ -27,7 +27,7 @@ using Action = std::function<void(Run&)>;
 struct Program {
   /// All workers must finish a phase before any starts the next.
   std::vector<std::vector<Action>> phases{1};
-  std::vector<Buffer> buffers;
+
   dnnl::stream stream;
   Run run;
 };

@@ -24,11 +24,23 @@ class Chains {
     for (NodeId id = 0; id < graph_.size(); ++id) {
       if (recorded_[id]) continue;
       const NodeId last = record_from(id);
-      for (NodeId link = id; link != last;) recorded_[link = readers_[link].front()] = true;
+      for (NodeId link = id; link != last; link = readers_[link].front()) mark_recorded(link);
+      mark_recorded(last);
     }
   }
 
  private:
+  void mark_recorded(NodeId id) {
+    recorded_[id] = true;
+    for (const NodeId input : graph_[id].inputs) {
+      const bool is_done = std::ranges::all_of(
+          readers_[input], [&](NodeId reader) -> bool { return recorded_[reader]; });
+      if (is_done && !is_exit(input)) recorder_.forget(input);
+    }
+  }
+
+  [[nodiscard]] bool is_exit(NodeId id) const { return std::ranges::count(graph_.outputs, id) > 0; }
+
   // Returns the last node of the chain.
   NodeId record_from(NodeId id) {
     const auto alone = [&](auto record) {
@@ -103,7 +115,7 @@ class Chains {
 
   template <class Kind>
   [[nodiscard]] std::optional<NodeId> next(NodeId id) const {
-    if (readers_[id].size() != 1 || std::ranges::count(graph_.outputs, id) > 0) return std::nullopt;
+    if (readers_[id].size() != 1 || is_exit(id)) return std::nullopt;
     const NodeId reader = readers_[id].front();
     return graph_[reader].as<Kind>() != nullptr ? std::optional(reader) : std::nullopt;
   }

@@ -28,29 +28,20 @@ Recorder::Recorder(Team& shared, int worker_number)
 Slot Recorder::allocate(std::size_t bytes) {
   if (bytes == 0) return {};
   // The buffer that was let go last is the likeliest to be in the cache still.
-  const auto idle =
-      std::find_if(idle_buffers_.rbegin(), idle_buffers_.rend(), [&](std::size_t index) {
-        const std::size_t size = program_.buffers[index].size();
-        return size >= bytes && size <= 2 * bytes;
-      });
-  std::size_t index = program_.buffers.size();
-  if (idle == idle_buffers_.rend()) {
-    program_.buffers.emplace_back(bytes);
-  } else {
-    index = *idle;
-    std::erase(idle_buffers_, index);
-  }
-  return {program_.buffers[index].as(),
-          [this, index](void* /*address*/) { idle_buffers_.push_back(index); }};
+  const auto fit = std::find_if(idle_.rbegin(), idle_.rend(), [&](std::span<char> idle) {
+    return idle.size() >= bytes && idle.size() <= 4 * bytes;
+  });
+  const std::span<char> memory =
+      fit == idle_.rend() ? std::span(team.arena.array<char>(bytes), bytes) : *fit;
+  if (fit != idle_.rend()) idle_.erase(std::next(fit).base());
+  return {memory.data(), [this, memory](void* /*address*/) { idle_.push_back(memory); }};
 }
 
 Slot Recorder::allocate_like(NodeId node) {
   return allocate(team.run_size * bytes_per_image(node));
 }
 
-float* Recorder::allocate_floats(std::int64_t count) {
-  return program_.buffers.emplace_back(count * sizeof(float)).as<float>();
-}
+float* Recorder::allocate_floats(std::int64_t count) { return team.arena.array<float>(count); }
 
 std::size_t Recorder::bytes_per_image(NodeId node) const {
   return graph[node].shape.size() * size_of(team.element);

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -42,6 +43,8 @@ class Recorder {
   void note_kernel(NodeId node, std::string_view direction, std::string_view kernel);
 
   void define(NodeId node, Slot value);
+  /// Lets go of a value that no further layer will read.
+  void forget(NodeId node) { values_[node].reset(); }
   /// Null until `node` is defined.
   [[nodiscard]] Slot value(NodeId node) const { return values_[node]; }
 
@@ -60,7 +63,7 @@ class Recorder {
 
  private:
   Program program_;
-  std::vector<std::size_t> idle_buffers_;
+  std::vector<std::span<char>> idle_;
   std::vector<bool> wants_gradient_;
   std::vector<Slot> values_;
   std::vector<std::vector<Slot>> gradients_;

@@ -26,6 +26,7 @@ struct Team {
   std::int64_t batches = 0;
 
   dnnl::engine engine{dnnl::engine::kind::cpu, 0};
+  Arena arena;
   /// By the tensor of `graph` that each stands for.
   std::map<const Tensor*, Parameter> parameters;
   /// For each batch norm and each worker: each channel's sum, then each channel's sum of squares.
@@ -34,7 +35,8 @@ struct Team {
 
   /// The parameter for `tensor`, which the first call makes.
   Parameter& parameter(const Tensor& tensor, const Layout& stored, const Layout& working) {
-    return parameters.try_emplace(&tensor, engine, tensor, stored, working, workers).first->second;
+    return parameters.try_emplace(&tensor, engine, arena, tensor, stored, working, workers)
+        .first->second;
   }
   /// The same for a tensor that is trained as it is stored.
   Parameter& parameter(const Tensor& tensor) {
