@@ -22,6 +22,10 @@ struct Team {
   /// Images in a shard, and in one run of a worker's program. The last of each may be smaller.
   int shard_size = 0;
   int run_size = 0;
+  /// This many images lie side by side in each pixel: values are [run_size / interleave, pixels,
+  /// interleave, channels]. oneDNN fills its registers along a row, so on small feature maps rows
+  /// of images are up to four times as fast as rows of pixels. It divides the size of every run.
+  int interleave = 1;
   /// Batches so far, the current one included.
   std::int64_t batches = 0;
 
@@ -33,6 +37,9 @@ struct Team {
   std::map<NodeId, std::vector<std::vector<double>>> moments;
   std::vector<std::string> kernels;
 
+  [[nodiscard]] dnnl::memory::data_type type() const {
+    return element == Element::f32 ? dnnl::memory::data_type::f32 : dnnl::memory::data_type::bf16;
+  }
   /// The parameter for `tensor`, which the first call makes.
   Parameter& parameter(const Tensor& tensor, const Layout& stored, const Layout& working) {
     return parameters.try_emplace(&tensor, engine, arena, tensor, stored, working, workers)
@@ -44,5 +51,9 @@ struct Team {
     return parameter(tensor, flat, flat);
   }
 };
+
+/// Chooses precision, workers and the layout of values. The choice follows from the graph, the
+/// options and the kind of CPU, and never from a timing, so that results repeat.
+[[nodiscard]] Team form_team(const Graph& graph, const TrainerOptions& options);
 
 }  // namespace bnnopt::onednn

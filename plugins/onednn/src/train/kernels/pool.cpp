@@ -21,9 +21,9 @@ using Links = std::span<const PixelLinks::Link>;
 template <class Visit>
 HWY_INLINE void for_each_vector(const PixelLinks& all, int images, const Visit& visit) {
   const std::span pixels(all.of_pixel);
-  const int channels = all.channels;
+  const int channels = all.step();
   std::int64_t at = 0;
-  for (std::int64_t image = 0; image < images; ++image) {
+  for (std::int64_t image = 0; image < images / all.interleave; ++image) {
     const std::int64_t other = image * all.other_pixels * channels;
     for (int pixel = 0; pixel < std::ssize(pixels); ++pixel, at += channels) {
       const Links links = pixels[pixel];
@@ -36,7 +36,7 @@ HWY_INLINE void for_each_vector(const PixelLinks& all, int images, const Visit& 
 template <class T>
 void max(const PixelLinks& inputs, int images, const void* x, float floor, void* y,
          std::int32_t* winners) {
-  const std::int64_t channels = inputs.channels;
+  const std::int64_t channels = inputs.step();
   for_each_vector(inputs, images,
                   [=](int /*pixel*/, Links links, std::int64_t at, std::int64_t other) HWY_ATTR {
                     Floats best = splat(floor);
@@ -55,7 +55,7 @@ void max(const PixelLinks& inputs, int images, const void* x, float floor, void*
 template <class T>
 void max_backward(const PixelLinks& outputs, int images, const void* dy,
                   const std::int32_t* winners, void* dx) {
-  const std::int64_t channels = outputs.channels;
+  const std::int64_t channels = outputs.step();
   for_each_vector(
       outputs, images, [=](int pixel, Links links, std::int64_t at, std::int64_t other) HWY_ATTR {
         Floats sum = splat(0);
@@ -70,7 +70,7 @@ void max_backward(const PixelLinks& outputs, int images, const void* dy,
 
 template <class T>
 void blend(const PixelLinks& all, int images, const void* source, void* target) {
-  const std::int64_t channels = all.channels;
+  const std::int64_t channels = all.step();
   for_each_vector(
       all, images, [=](int /*pixel*/, Links links, std::int64_t at, std::int64_t other) HWY_ATTR {
         Floats sum = splat(0);

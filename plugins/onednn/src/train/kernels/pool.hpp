@@ -18,6 +18,11 @@ struct PixelLinks {
   /// Pixels of an image on the other side.
   int other_pixels = 0;
   int channels = 0;
+  /// See `Team::interleave`.
+  int interleave = 1;
+
+  /// Elements from one pixel to the next.
+  [[nodiscard]] int step() const { return channels * interleave; }
 };
 
 /// What a max-pool notes where no input exceeds its floor, so that no gradient flows.

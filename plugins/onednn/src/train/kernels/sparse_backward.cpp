@@ -1,5 +1,7 @@
 #include "train/kernels/sparse_backward.hpp"
 
+#include <algorithm>
+
 #include "common/dispatch.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -15,13 +17,13 @@ namespace {
 // target += factor * source, over `rows` runs that lie a step apart in each.
 HWY_INLINE void add_patch(int rows, int run, Floats factor, const float* source,
                           std::int64_t source_step, float* target, std::int64_t target_step) {
-  const int whole = run / lanes * lanes;
-  const Floats tail_factor = hn::IfThenElseZero(hn::FirstN(floats, run - whole), factor);
-  for (int row = 0; row < rows; ++row, source += source_step, target += target_step) {
-    for (int i = 0; i < whole; i += lanes)
-      store(hn::MulAdd(load(source + i), factor, load(target + i)), target + i);
-    if (whole < run)
-      store(hn::MulAdd(load(source + whole), tail_factor, load(target + whole)), target + whole);
+  // Rows are the inner loop, so that no load has to wait for a store that it partly overlaps.
+  for (int i = 0; i < run; i += lanes) {
+    const Floats share = hn::IfThenElseZero(hn::FirstN(floats, std::min(lanes, run - i)), factor);
+    for (int row = 0; row < rows; ++row) {
+      float* sum = target + row * target_step + i;
+      store(hn::MulAdd(load(source + row * source_step + i), share, load(sum)), sum);
+    }
   }
 }
 

@@ -20,18 +20,23 @@ Action copy_pixels(void* source, std::size_t source_step, void* target, std::siz
   };
 }
 
-Slot record_masking(Recorder& recorder, NodeId node, const Slot& source, const float* factors,
+// Multiplies each image by its own `units` factors. Interleaved images have theirs side by side, as
+// their channels are; a factor for each element needs the images apart.
+Slot record_masking(Recorder& recorder, NodeId node, const Slot& values, const float* factors,
                     std::int64_t units) {
-  Slot target = recorder.allocate_like(node);
+  const Shape shape = recorder.graph[node].shape;
+  const bool per_channel = units == shape.channels;
+  const int images = per_channel ? recorder.team.interleave : 1;
+  const Slot source = per_channel ? values : record_separating(recorder, node, values);
+  const Slot target = recorder.allocate_like(node);
   recorder.then([=, multiply = recorder.elementwise.multiply, source = source.get(),
-                 target = target.get(), size = recorder.graph[node].shape.size(),
-                 stride = recorder.bytes_per_image(node)](Run& run) {
-    for (int image = 0; image < run.images; ++image) {
-      multiply(advanced(source, image * stride), factors + image * units, units,
-               advanced(target, image * stride), size);
+                 target = target.get(), stride = recorder.bytes_per_image(node)](Run& run) {
+    for (int image = 0; image < run.images; image += images) {
+      multiply(advanced(source, image * stride), factors + image * units, images * units,
+               advanced(target, image * stride), images * shape.size());
     }
   });
-  return target;
+  return per_channel ? target : record_interleaving(recorder, node, target);
 }
 
 }  // namespace
@@ -102,9 +107,11 @@ void record_concat(Recorder& recorder, NodeId node) {
 
 void record_flatten(Recorder& recorder, NodeId node) {
   const NodeId input = recorder.graph[node].inputs[0];
-  recorder.define(node, recorder.value(input));
-  recorder.on_backward(
-      node, [=, &recorder] { recorder.give_gradient(input, recorder.take_gradient(node)); });
+  recorder.define(node, record_separating(recorder, input, recorder.value(input)));
+  recorder.on_backward(node, [=, &recorder] {
+    recorder.give_gradient(input,
+                           record_interleaving(recorder, input, recorder.take_gradient(node)));
+  });
 }
 
 void record_dropout(Recorder& recorder, NodeId node) {

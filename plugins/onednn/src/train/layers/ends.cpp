@@ -15,7 +15,7 @@ void record_input(Recorder& recorder) {
       from_floats(image, advanced(x, index * stride), size);
     }
   });
-  recorder.define(0, x);
+  recorder.define(0, record_interleaving(recorder, 0, x));
 }
 
 void record_loss(Recorder& recorder) {

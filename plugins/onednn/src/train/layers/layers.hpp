@@ -51,6 +51,16 @@ void record_dropout(Recorder& recorder, NodeId node);
 /// Defines `chain.output`, and returns the winning pixel of each of its elements as an int32.
 [[nodiscard]] Slot record_max_pool_forward(Recorder& recorder, const PoolChain& chain,
                                            const Slot& x);
+/// The gradient at `chain.input`.
+[[nodiscard]] Slot record_max_pool_backward(Recorder& recorder, const PoolChain& chain,
+                                            const Slot& dy, const Slot& winners);
+/// Gives the input of `layer` its gradient.
+void record_input_gradient(Recorder& recorder, NodeId layer, Parameter& weights, const Slot& dy);
+/// Values of `node`'s shape that lie image after image, in the team's order. See
+/// `Team::interleave`.
+[[nodiscard]] Slot record_interleaving(Recorder& recorder, NodeId node, const Slot& separate);
+/// The reverse.
+[[nodiscard]] Slot record_separating(Recorder& recorder, NodeId node, const Slot& interleaved);
 /// The gradient at the input of the activation `node`, whose output is `y`.
 [[nodiscard]] Slot record_activation_backward(Recorder& recorder, NodeId node, const Slot& y);
 

@@ -10,11 +10,6 @@ namespace bnnopt::onednn {
 
 namespace {
 
-Convolutions convolutions_of(const Recorder& recorder, NodeId layer) {
-  return {recorder.team.engine, recorder.graph, layer, recorder.team.run_size,
-          recorder.team.element};
-}
-
 // A primitive always works on a whole run. In a short one, zeros keep the rest out of the gradient.
 void clear_missing_images(Recorder& recorder, NodeId node, const Slot& values) {
   recorder.then([values = values.get(), stride = recorder.bytes_per_image(node),
@@ -55,7 +50,11 @@ void record_weight_gradient(Recorder& recorder, NodeId layer,
   const Tensor& bias = *recorder.graph[layer].bias();
   std::vector targets{GradientTarget(recorder, weights)};
   if (!bias.empty()) targets.emplace_back(recorder, recorder.team.parameter(bias));
-  const Slot scratchpad = recorder.allocate(choice.scratchpad_desc().get_size());
+  // With a stride and fewer than eight channels, oneDNN's 1x1 kernel for AVX2 packs a whole vector
+  // for
+  // each pixel into a scratchpad that it sized for the channels alone (oneDNN issue 6035).
+  const std::size_t overrun = recorder.graph[layer].shape.pixels() * max_lanes * sizeof(float);
+  const Slot scratchpad = recorder.allocate(choice.scratchpad_desc().get_size() + overrun);
   recorder.then(BoundPrimitive(
       dnnl::convolution_backward_weights(choice), recorder.team.engine,
       {{DNNL_ARG_SRC, choice.src_desc(), x.get()},
@@ -68,10 +67,12 @@ void record_weight_gradient(Recorder& recorder, NodeId layer,
   recorder.note_kernel(layer, "backward weights", choice.impl_info_str());
 }
 
+}  // namespace
+
 void record_input_gradient(Recorder& recorder, NodeId layer, Parameter& weights, const Slot& dy) {
   const NodeId input = recorder.graph[layer].inputs[0];
-  if (!recorder.wants_gradient(input)) return;
-  const auto choice = convolutions_of(recorder, layer).backward_data();
+
+  const auto choice = Convolutions(recorder.team, layer).backward_data();
   const Slot dx = recorder.allocate_like(input);
   const Slot scratchpad = recorder.allocate(choice.scratchpad_desc().get_size());
   recorder.then(BoundPrimitive(
@@ -84,12 +85,10 @@ void record_input_gradient(Recorder& recorder, NodeId layer, Parameter& weights,
   recorder.give_gradient(input, dx);
 }
 
-}  // namespace
-
 Slot record_linear_forward(Recorder& recorder, NodeId layer, Parameter& weights, bool relu) {
   const NodeId input = recorder.graph[layer].inputs[0];
   const Tensor& bias = *recorder.graph[layer].bias();
-  const auto choice = convolutions_of(recorder, layer).forward(relu);
+  const auto choice = Convolutions(recorder.team, layer).forward(relu);
   const Slot x = recorder.value(input);
   Slot y = recorder.allocate_like(layer);
   const Slot scratchpad = recorder.allocate(choice.scratchpad_desc().get_size());
@@ -108,19 +107,20 @@ Slot record_linear_forward(Recorder& recorder, NodeId layer, Parameter& weights,
 
 void record_linear(Recorder& recorder, NodeId layer, std::optional<NodeId> relu) {
   const Node& node = recorder.graph[layer];
-  const auto weight_gradient = convolutions_of(recorder, layer).backward_weights();
-  Parameter& weights = recorder.team.parameter(
-      *node.weights(), LayerGeometry::of(recorder.graph, layer).stored_weights(),
-      weight_gradient.diff_weights_desc());
+  const Convolutions convolutions(recorder.team, layer);
+  const auto weight_gradient = convolutions.backward_weights();
+  Parameter& weights = recorder.team.parameter(*node.weights(), convolutions.stored_weights(),
+                                               weight_gradient.diff_weights_desc());
   const Slot y = record_linear_forward(recorder, layer, weights, relu.has_value());
   recorder.define(relu.value_or(layer), y);
-  recorder.on_backward(layer, [=, &recorder, &weights, x = recorder.value(node.inputs[0]),
+  recorder.on_backward(layer, [=, &recorder, &node, &weights, x = recorder.value(node.inputs[0]),
                                rectified = relu ? y : Slot()] {
     const Slot dy = relu ? record_activation_backward(recorder, *relu, rectified)
                          : recorder.take_gradient(layer);
     clear_missing_images(recorder, layer, dy);
     record_weight_gradient(recorder, layer, weight_gradient, weights, x, dy);
-    record_input_gradient(recorder, layer, weights, dy);
+    if (recorder.wants_gradient(node.inputs[0]))
+      record_input_gradient(recorder, layer, weights, dy);
   });
 }
 

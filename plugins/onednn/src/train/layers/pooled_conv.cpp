@@ -2,121 +2,168 @@
 
 #include <algorithm>
 
-#include "common/layer_geometry.hpp"
+#include "train/kernels/quad_gradient.hpp"
 #include "train/kernels/sparse_backward.hpp"
+#include "train/padded_image.hpp"
 
 namespace bnnopt::onednn {
 
 namespace {
 
-// Runs `SparseBackward` on each image of a run, in padded f32 copies.
-class SparseGradient {
- public:
-  SparseGradient(Recorder& recorder, const PoolChain& chain, const Parameter& weights, void* x,
-                 void* dy, void* winners, void* dx)
-      : convert_(recorder.elementwise),
-        element_size_(size_of(recorder.team.element)),
-        x_(x),
-        dy_(dy),
-        dx_(dx) {
-    const auto [input, output, window, groups] = LayerGeometry::of(recorder.graph, chain.input);
-    input_ = input;
-    // The gap takes what a conversion writes past the end of a row.
-    padded_row_ =
-        (input.width + window.x.pad_before + window.x.pad_after) * input.channels + max_lanes;
-    padded_size_ = (input.height + window.y.pad_before + window.y.pad_after) * padded_row_;
-    origin_ = window.y.pad_before * padded_row_ + window.x.pad_before * input.channels;
-    layer_ = {.filters = output.channels,
-              .rows = window.y.size,
-              .run = window.x.size * input.channels,
-              .row_step = window.y.dilation * padded_row_};
-    for (int pixel = 0; pixel < output.pixels(); ++pixel) {
-      layer_.patch_starts.push_back(pixel / output.width * window.y.stride * padded_row_ +
-                                    pixel % output.width * window.x.stride * input.channels);
-    }
+// What both ways to skip the pool's losers work on, one image at a time and in f32.
+struct Winners {
+  Winners(Recorder& recorder, const PoolChain& chain, const Parameter& weights, const Slot& input,
+          const Slot& pooled_gradient, const Slot& winning_pixels)
+      : layer(LayerGeometry::of(recorder.graph, chain.input)),
+        padded_x(recorder, layer),
+        x(input.get()),
+        dy(pooled_gradient.get()),
+        pixels(static_cast<std::int32_t*>(winning_pixels.get())),
+        pooled_size(recorder.graph[chain.output].shape.size()),
+        pooled_bytes(recorder.bytes_per_image(chain.output)),
+        pooled_dy(recorder.allocate_floats(pooled_size)),
+        to_floats(recorder.elementwise.to_floats),
+        weight_gradient(weights.gradients()[recorder.worker], weights.size()) {
     const Tensor& bias = *recorder.graph[chain.input].bias();
-    const std::int64_t pooled_size = recorder.graph[chain.output].shape.size();
-    padded_x_ = recorder.allocate_floats(padded_size_);
-    pooled_dy_ = recorder.allocate_floats(pooled_size);
-    arrays_ = {.padded_x = padded_x_,
-               .weights = weights.values(),
-               .pooled_dy = pooled_dy_,
-               .winners = static_cast<std::int32_t*>(winners),
-               .pooled_size = pooled_size,
-               .weight_gradient = weights.gradients()[recorder.worker],
-               .bias_gradient = bias.empty()
-                                    ? nullptr
-                                    : recorder.team.parameter(bias).gradients()[recorder.worker],
-               .padded_dx = dx == nullptr ? nullptr : recorder.allocate_floats(padded_size_)};
+    if (!bias.empty())
+      bias_gradient = {recorder.team.parameter(bias).gradients()[recorder.worker],
+                       bias.values().size()};
   }
 
-  void operator()(const Run& run) const {
-    SparseBackward::Arrays arrays = arrays_;
+  // Where the patch of the convolution's output pixel `pixel` starts in `padded_x`.
+  [[nodiscard]] std::int64_t patch_start(int pixel) const {
+    return padded_x.step(pixel / layer.output.width * layer.window.y.stride,
+                         pixel % layer.output.width * layer.window.x.stride);
+  }
+
+  // Calls `visit(image, winning pixels)` with `padded_x` and `pooled_dy` filled.
+  void for_each_image(const Run& run, const auto& visit) const {
     if (!run.accumulates) {
-      std::fill_n(arrays.weight_gradient, layer_.filters * layer_.rows * layer_.run, 0);
-      if (arrays.bias_gradient != nullptr) std::fill_n(arrays.bias_gradient, layer_.filters, 0);
+      std::ranges::fill(weight_gradient, 0);
+      std::ranges::fill(bias_gradient, 0);
     }
-    const std::int64_t row = std::int64_t{input_.width} * input_.channels;
-    for (std::int64_t image = 0; image < run.images;
-         ++image, arrays.winners += arrays.pooled_size) {
-      const auto row_of = [&](void* values, int y) {
-        return advanced(values, (image * input_.height + y) * row * element_size_);
-      };
-      for (int y = 0; y < input_.height; ++y) {
-        float* padded = padded_x_ + origin_ + y * padded_row_;
-        convert_.to_floats(row_of(x_, y), padded, row);
-        std::fill_n(padded + row, max_lanes, 0);
-      }
-      convert_.to_floats(advanced(dy_, image * arrays.pooled_size * element_size_), pooled_dy_,
-                         arrays.pooled_size);
-      if (dx_ != nullptr) std::fill_n(arrays.padded_dx, padded_size_, 0);
-      kernel_(layer_, arrays);
-      for (int y = 0; dx_ != nullptr && y < input_.height; ++y) {
-        convert_.from_floats(arrays.padded_dx + origin_ + y * padded_row_, row_of(dx_, y), row);
-      }
+    for (std::int64_t image = 0; image < run.images; ++image) {
+      padded_x.read(x, image);
+      to_floats(advanced(dy, image * pooled_bytes), pooled_dy, pooled_size);
+      visit(image, pixels + image * pooled_size);
     }
   }
 
- private:
-  ElementwiseKernels convert_;
-  SparseBackwardKernel kernel_ = sparse_backward_kernel();
-  SparseBackward layer_;
-  SparseBackward::Arrays arrays_{};
-  Shape input_;
-  std::size_t element_size_;
-  std::int64_t padded_row_;
-  std::int64_t padded_size_;
-  std::int64_t origin_;
-  void* x_;
-  void* dy_;
-  void* dx_;
-  float* padded_x_;
-  float* pooled_dy_;
+  LayerGeometry layer;
+  PaddedImage padded_x;
+  void* x;
+  void* dy;
+  const std::int32_t* pixels;
+  std::int64_t pooled_size;
+  std::size_t pooled_bytes;
+  float* pooled_dy;
+  decltype(ElementwiseKernels::to_floats) to_floats;
+  std::span<float> weight_gradient;
+  std::span<float> bias_gradient;
 };
+
+void record_sparse_backward(Recorder& recorder, NodeId conv, const Winners& winners,
+                            const Parameter& weights) {
+  const auto& [input, output, window, groups] = winners.layer;
+  SparseBackward layer{.filters = output.channels,
+                       .rows = window.y.size,
+                       .run = window.x.size * input.channels,
+                       .row_step = winners.padded_x.step(window.y.dilation, 0)};
+  for (int pixel = 0; pixel < output.pixels(); ++pixel)
+    layer.patch_starts.push_back(winners.patch_start(pixel));
+
+  const NodeId source = recorder.graph[conv].inputs[0];
+  const Slot dx = recorder.wants_gradient(source) ? recorder.allocate_like(source) : Slot();
+  recorder.then([winners, layer, kernel = sparse_backward_kernel(), weights = weights.values(),
+                 padded_dx = PaddedImage(recorder, winners.layer), dx = dx.get()](Run& run) {
+    winners.for_each_image(run, [&](std::int64_t image, const std::int32_t* pixels) {
+      if (dx != nullptr) std::fill_n(padded_dx.values(), padded_dx.size(), 0);
+      kernel(layer, {.padded_x = winners.padded_x.values(),
+                     .weights = weights,
+                     .pooled_dy = winners.pooled_dy,
+                     .winners = pixels,
+                     .pooled_size = winners.pooled_size,
+                     .weight_gradient = winners.weight_gradient.data(),
+                     .bias_gradient = winners.bias_gradient.data(),
+                     .padded_dx = dx != nullptr ? padded_dx.values() : nullptr});
+      if (dx != nullptr) padded_dx.write(dx, image);
+    });
+  });
+  recorder.note_kernel(conv, "backward", "sparse");
+  recorder.give_gradient(source, dx);
+}
+
+void record_quad_gradient(Recorder& recorder, const PoolChain& chain, const Winners& winners) {
+  const auto& [input, output, window, groups] = winners.layer;
+  const PaddedImage& x = winners.padded_x;
+  QuadGradient layer{.filters = output.channels,
+                     .padded_size = x.size(),
+                     .step_right = x.step(0, window.x.stride),
+                     .step_down = x.step(window.y.stride, 0),
+                     .width = output.width};
+  for (int tap = 0; tap < window.taps(); ++tap) {
+    const std::int64_t start = x.step(tap / window.x.size * window.y.dilation, tap % window.x.size);
+    for (int channel = 0; channel < input.channels; ++channel)
+      layer.tap_offsets.push_back(start + channel);
+  }
+  const Shape pooled = recorder.graph[chain.output].shape;
+  for (int pixel = 0; pixel < pooled.pixels(); ++pixel) {
+    const int first = 2 * (pixel / pooled.width * output.width + pixel % pooled.width);
+    layer.pooled_pixels.push_back({first, winners.patch_start(first)});
+  }
+  recorder.then([winners, layer, kernel = quad_gradient_kernel(),
+                 scratch = recorder.allocate_floats(layer.scratch_size())](Run& run) {
+    winners.for_each_image(run, [&](std::int64_t /*image*/, const std::int32_t* pixels) {
+      kernel(layer, {.padded_x = winners.padded_x.values(),
+                     .pooled_dy = winners.pooled_dy,
+                     .winners = pixels,
+                     .weight_gradient = winners.weight_gradient.data(),
+                     .bias_gradient = winners.bias_gradient.data(),
+                     .scratch = scratch});
+    });
+  });
+  recorder.note_kernel(chain.input, "backward weights", "quads");
+}
+
+bool pools_quads(const Graph& graph, const PoolChain& chain) {
+  return std::get<Pool>(graph[chain.pool].op).window == Window::valid(2, 2) &&
+         quad_gradient_kernel() != nullptr;
+}
 
 }  // namespace
 
 bool has_sparse_gradient(const Recorder& recorder, const PoolChain& chain) {
-  const auto* conv = recorder.graph[chain.input].as<Conv>();
-  if (conv == nullptr || conv->groups > 1 || conv->window.x.dilation > 1) return false;
-  return recorder.graph[chain.input].shape.pixels() >=
-         9 * recorder.graph[chain.output].shape.pixels();
+  const Graph& graph = recorder.graph;
+  const auto* conv = graph[chain.input].as<Conv>();
+  if (conv == nullptr || conv->groups > 1 || conv->window.x.dilation > 1 ||
+      recorder.team.interleave > 1)
+    return false;
+  return pools_quads(graph, chain) ||
+         graph[chain.input].shape.pixels() >= 9 * graph[chain.output].shape.pixels();
 }
 
 void record_pooled_conv(Recorder& recorder, const PoolChain& chain) {
   const NodeId conv = chain.input;
   const NodeId input = recorder.graph[conv].inputs[0];
+  const bool quads = pools_quads(recorder.graph, chain);
+  const Tensor& tensor = *recorder.graph[conv].weights();
   const Layout stored = LayerGeometry::of(recorder.graph, conv).stored_weights();
-  Parameter& weights = recorder.team.parameter(*recorder.graph[conv].weights(), stored, stored);
-  const Slot winners = record_max_pool_forward(
+  const Layout filters_last({tensor.dim(0), tensor.dim(3), tensor.dim(1), tensor.dim(2)},
+                            dnnl::memory::data_type::f32, dnnl::memory::format_tag::hwio);
+  Parameter& weights = recorder.team.parameter(tensor, stored, quads ? filters_last : stored);
+  const Slot pixels = record_max_pool_forward(
       recorder, chain, record_linear_forward(recorder, conv, weights, false));
   recorder.on_backward(conv, [=, &recorder, &weights, x = recorder.value(input)] {
     const Slot dy = recorder.take_gradient(chain.output);
-    const Slot dx = recorder.wants_gradient(input) ? recorder.allocate_like(input) : Slot();
-    recorder.then(
-        SparseGradient(recorder, chain, weights, x.get(), dy.get(), winners.get(), dx.get()));
-    recorder.note_kernel(conv, "backward", "sparse");
-    recorder.give_gradient(input, dx);
+    const Winners winners(recorder, chain, weights, x, dy, pixels);
+    if (!quads) {
+      record_sparse_backward(recorder, conv, winners, weights);
+      return;
+    }
+    record_quad_gradient(recorder, chain, winners);
+    if (recorder.wants_gradient(input))
+      record_input_gradient(recorder, conv, weights,
+                            record_max_pool_backward(recorder, chain, dy, pixels));
   });
 }
 
