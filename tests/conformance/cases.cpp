@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <array>
 #include <functional>
 #include <utility>
 
@@ -132,6 +133,35 @@ std::vector<Case> op_cases() {
       cases.push_back({fmt::format("{} on {} channels", name, channels),
                        classifier_on(net, chain(net, value, layers), channels).graph});
     }
+  }
+  return cases;
+}
+
+std::vector<Case> conv_cases() {
+  Random random(1);
+  const auto axis = [&](int size, int stride) {
+    return WindowAxis{size, stride, size > 1 ? 1 + random.below(4) / 3 : 1, random.below(size),
+                      random.below(size)};
+  };
+  std::vector<Case> cases;
+  for (int index = 0; index < 120; ++index) {
+    const int stride = 1 + random.below(3);
+    const int size = std::array{1, 1, 2, 3, 3, 5}[random.below(6)];
+    const Window window{axis(size, stride), axis(size, stride)};
+    const Shape input{12, 9 + 3 * random.below(6), 1 + random.below(index % 2 == 0 ? 8 : 36)};
+    const int filters = 1 + random.below(36);
+    GraphBuilder net({input.height, input.width, 1});
+    const NodeId first = net.conv(GraphBuilder::input(), input.channels, Window::valid(1));
+    cases.push_back({fmt::format("case {0}: {1} filters of {2}x{2} and stride {3} on {4}", index,
+                                 filters, size, stride, to_string(input)),
+                     classifier_on(net, net.conv(first, filters, window)).graph});
+  }
+  // With AVX2, oneDNN overruns its scratchpad on a strided 1x1 convolution of under 8 channels.
+  for (const int channels : {1, 3, 7}) {
+    GraphBuilder net({32, 32, channels});
+    const NodeId shortcut = net.conv(GraphBuilder::input(), 6, Window::valid(1, 2));
+    cases.push_back(
+        {fmt::format("shortcut on {} channels", channels), classifier_on(net, shortcut).graph});
   }
   return cases;
 }

@@ -47,8 +47,9 @@ auto evaluators_and_reference() {
 }  // namespace
 
 TEST_CASE("evaluators compute each op, dense and pruned", "[evaluator]") {
+  const std::vector<Case> cases = GENERATE(true, false) ? op_cases() : conv_cases();
   for (const auto& [backend, make] : evaluators()) {
-    for (const auto& [name, graph] : op_cases()) {
+    for (const auto& [name, graph] : cases) {
       for (const double rate : {0.0, 0.7, 0.95}) {
         CAPTURE(backend, name, rate);
         CHECK(error_of(make, pruned(graph, rate), 3, 2) < f32_tolerance);

@@ -96,8 +96,9 @@ double dot(const Numbers& left, const Numbers& right) {
 }  // namespace
 
 TEST_CASE("trainers get each op's logits and gradients right", "[trainer]") {
+  const std::vector<Case> cases = GENERATE(true, false) ? op_cases() : conv_cases();
   for (const auto& [backend, make] : trainers()) {
-    for (const auto& [name, graph] : op_cases()) {
+    for (const auto& [name, graph] : cases) {
       CAPTURE(backend, name);
       check_step(make, graph, 4, 1);
     }

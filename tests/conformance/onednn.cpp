@@ -7,8 +7,11 @@
 #include <cstdio>
 #include <fstream>
 #include <functional>
+#include <sstream>
 
 #include "bnnopt/base/files.hpp"
+#include "bnnopt/networks/networks.hpp"
+#include "bnnopt/passes/scale.hpp"
 #include "conformance/suite.hpp"
 #include "support/catch.hpp"
 #include "support/scratch_folder.hpp"
@@ -17,8 +20,8 @@ namespace bnnopt::test {
 
 namespace {
 
-// Whether oneDNN logs that it made a primitive, or took one from its cache, during `work`.
-bool creates_primitives(const std::function<void()>& work) {
+// oneDNN's log of the primitives that `work` creates and runs.
+std::string log_of(const std::function<void()>& work) {
   const ScratchFolder folder;
   const int terminal = dup(STDOUT_FILENO);
   const int log = creat((folder / "log").c_str(), 0600);
@@ -36,7 +39,12 @@ bool creates_primitives(const std::function<void()>& work) {
     throw;
   }
   send_output(terminal, 0);
-  return read_file(folder / "log").find(",create:") != std::string::npos;
+  return read_file(folder / "log");
+}
+
+// Taking one from the cache counts too.
+bool creates_primitives(const std::function<void()>& work) {
+  return log_of(work).find(",create:") != std::string::npos;
 }
 
 double resident_megabytes() {
@@ -69,6 +77,21 @@ TEST_CASE("training steps create no primitive", "[trainer][onednn]") {
   CHECK_FALSE(creates_primitives(step));
   trainer->set_masks(choose_masks(trainer->graph(), {0.5}, trainer->saliency()));
   CHECK_FALSE(creates_primitives(step));
+}
+
+TEST_CASE("a step of lenet5 reorders no feature map", "[trainer][onednn]") {
+  const double width = GENERATE(0.35, 1.0);
+  const Graph graph = scale(lenet5(), {width}).graph;
+  const auto trainer =
+      backends().trainers.get("onednn")(graph, {.batch_size = 8, .execution = {1}});
+  const std::string log =
+      log_of([&] { run_step(*trainer, random_images(graph.input_shape(), 8)); });
+  CHECK_THAT(log, ContainsSubstring(",convolution,"));
+  std::istringstream lines(log);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.find(",reorder,") == std::string::npos) continue;
+    CHECK_THAT(line, !ContainsSubstring("x28x28") && !ContainsSubstring("x14x14"));
+  }
 }
 
 TEST_CASE("a second evaluation creates no primitive", "[evaluator][onednn]") {

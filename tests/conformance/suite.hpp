@@ -24,6 +24,8 @@ struct Case {
 
 /// Each op and attribute, and each chain that a backend may fuse, on values of 1 to 33 channels.
 [[nodiscard]] std::vector<Case> op_cases();
+/// Convolutions of random geometry, since libraries choose their kernels by it.
+[[nodiscard]] std::vector<Case> conv_cases();
 [[nodiscard]] std::vector<Case> random_cases();
 /// The built-in networks at several widths, with dropout.
 [[nodiscard]] std::vector<Case> built_in_cases();
