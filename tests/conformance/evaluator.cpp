@@ -77,7 +77,8 @@ TEST_CASE("evaluators compute the built-in networks on fast kernels", "[evaluato
         const Graph network = pruned(graph, rate);
         const auto kernels = make(network, {})->kernels();
         CHECK(kernels.size() >= 3);
-        CHECK(reference_kernels(kernels) == std::vector<std::string>{});
+        CAPTURE(kernels);
+        CHECK(reference_kernels(kernels).empty());
         CHECK(error_of(make, network, 1, 2) < f32_tolerance);
       }
     }

@@ -237,7 +237,8 @@ TEST_CASE("no convolution of a built-in network trains on reference code", "[tra
         const auto kernels =
             make(graph, {.batch_size = 32, .execution = {2, precision}})->kernels();
         CHECK(kernels.size() >= 3);
-        CHECK(reference_kernels(kernels) == std::vector<std::string>{});
+        CAPTURE(kernels);
+        CHECK(reference_kernels(kernels).empty());
       }
     }
   }

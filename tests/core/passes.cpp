@@ -258,7 +258,7 @@ TEST_CASE("cost-aware pruning removes the least saliency per multiply-accumulate
 
   const Model half = prune(model, {0.5});
   CHECK(prune(half, {0.5}) == half);
-  CHECK(counted_macs(prune(half, {0.75}).graph) == Approx(counted_macs(graph) / 4).margin(200));
+  CHECK(counted_macs(prune(half, {0.75}).graph) == Approx(0.25 * counted_macs(graph)).margin(200));
 }
 
 TEST_CASE("pruning channels gives a smaller network that equals the masked one", "[passes]") {
@@ -288,6 +288,7 @@ TEST_CASE("removing unread channels changes no output", "[passes]") {
 
 TEST_CASE("a pruning rate out of reach is refused", "[passes]") {
   CHECK_REFUSED(prune(lenet5(), {1}), "prune is 1");
+  CHECK_REFUSED(prune(lenet5(), {NAN}), "prune is nan");
   CHECK_REFUSED(prune(lenet5(), {-0.1}), "prune is -0.1");
   CHECK_REFUSED(prune(lenet5(), {0.9999}), "without weights");
   CHECK_REFUSED(prune(lenet5(), {0.995, Pruning::channels}), "without channels");
@@ -299,6 +300,7 @@ TEST_CASE("dropout goes to the papers' sites", "[passes]") {
   CHECK(sites_of(bayesianize(lenet5(), {0.1, 3})) == Names{"pool1", "flatten1", "relu3"});
   CHECK_REFUSED(bayesianize(lenet5(), {0.1, 4}), "has 3 dropout sites");
   CHECK_REFUSED(bayesianize(lenet5(), {1, 1}), "dropout is 1");
+  CHECK_REFUSED(bayesianize(lenet5(), {NAN, 1}), "dropout is nan");
 
   // Block n ends in ReLU 2n + 1.
   const Model narrow = scale(resnet(), {0.1});

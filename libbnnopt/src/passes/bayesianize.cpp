@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <map>
 #include <set>
@@ -44,7 +45,7 @@ int count_dropout_sites(const Graph& graph) {
 }
 
 Model bayesianize(Model model, const BayesianizeOptions& options) {
-  if (!(options.dropout_rate >= 0 && options.dropout_rate < 1)) {
+  if (std::isnan(options.dropout_rate) || options.dropout_rate < 0 || options.dropout_rate >= 1) {
     throw Error(fmt::format("dropout is {}; use at least 0 and less than 1", options.dropout_rate));
   }
   Graph graph = without_dropout(std::move(model.graph));

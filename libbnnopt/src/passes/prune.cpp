@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <numeric>
 #include <tuple>
 #include <utility>
@@ -130,8 +131,8 @@ std::vector<ChannelUnit> removal_order(const Graph& graph, const ChannelGroups& 
       if (unit != spared) order.push_back({group, unit});
     }
   }
-  std::ranges::stable_sort(order, {}, [&](ChannelUnit at) {
-    return worth[at.group][at.unit] / macs[at.group][at.unit];
+  std::ranges::sort(order, {}, [&](ChannelUnit at) {
+    return std::tuple(worth[at.group][at.unit] / macs[at.group][at.unit], at.group, at.unit);
   });
   return order;
 }
@@ -170,7 +171,7 @@ void mask_channels(const Graph& graph, double rate, const Saliency& saliency, Ma
 }  // namespace
 
 Masks choose_masks(const Graph& graph, const PruneOptions& options, const Saliency& saliency) {
-  if (!(options.rate >= 0 && options.rate < 1)) {
+  if (std::isnan(options.rate) || options.rate < 0 || options.rate >= 1) {
     throw Error(fmt::format("prune is {}; use at least 0 and less than 1", options.rate));
   }
   Masks masks = current_masks(graph);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numeric>
 #include <utility>
@@ -18,7 +19,7 @@ namespace bnnopt {
 namespace {
 
 void require_share(std::string_view name, double share) {
-  if (!(share > 0 && share <= 1)) {
+  if (std::isnan(share) || share <= 0 || share > 1) {
     throw Error(fmt::format("{} is {}; use more than 0 and at most 1", name, share));
   }
 }
@@ -64,8 +65,7 @@ KeptUnits strongest_units(const Graph& graph, const ChannelGroups& channels, dou
     if (group.fixed) continue;
     std::vector<int> order(group.units());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, std::greater{},
-                             [&](int unit) { return strength[index][unit]; });
+    std::ranges::sort(order, {}, [&](int unit) { return std::pair(-strength[index][unit], unit); });
     const int units = std::max(1, scaled_width(group, narrowest, share) / group.unit_size);
     for (const int unit : std::span(order).subspan(units)) kept[index][unit] = false;
   }

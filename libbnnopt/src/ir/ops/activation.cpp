@@ -26,7 +26,8 @@ double Activation::operator()(double x) const {
 }
 
 Shape Activation::output_shape(std::span<const Shape> inputs) const {
-  if (!(slope >= 0 && slope <= 1)) throw Error(fmt::format("its slope is {}; use 0 to 1", slope));
+  if (std::isnan(slope) || slope < 0 || slope > 1)
+    throw Error(fmt::format("its slope is {}; use 0 to 1", slope));
   return only_input(inputs);
 }
 

@@ -2,13 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "bnnopt/base/error.hpp"
 #include "bnnopt/base/mask.hpp"
 
 namespace bnnopt {
 
 Shape Dropout::output_shape(std::span<const Shape> inputs) const {
-  if (!(rate >= 0 && rate < 1)) {
+  if (std::isnan(rate) || rate < 0 || rate >= 1) {
     throw Error(fmt::format("its rate is {}; use at least 0 and less than 1", rate));
   }
   if (layer < 0 || layer > 0xFFFF)
