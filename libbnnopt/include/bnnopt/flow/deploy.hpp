@@ -8,8 +8,8 @@
 #include "bnnopt/base/progress.hpp"
 #include "bnnopt/data/dataset.hpp"
 #include "bnnopt/hardware/estimate.hpp"
+#include "bnnopt/hardware/formats.hpp"
 #include "bnnopt/hardware/planner.hpp"
-#include "bnnopt/passes/quantize.hpp"
 #include "bnnopt/plugin/registry.hpp"
 
 namespace bnnopt {

@@ -13,8 +13,9 @@ namespace bnnopt::head {
 inline constexpr FixedType probability{.bits = 17, .integer_bits = 1, .is_signed = false};
 /// How far a logit lies below the largest, and also a logarithm.
 inline constexpr FixedType distance{.bits = 16, .integer_bits = 4, .is_signed = false};
-/// Keeps a sum of exponentials within 32 bits.
-inline constexpr int max_classes = 32768;
+
+/// Throws `Error` unless the sums over this many classes and samples fit their registers.
+void require_range(int classes, int samples);
 
 struct Tables {
   /// exp(-d) as a `probability`, for the high and the low byte of a `distance`.

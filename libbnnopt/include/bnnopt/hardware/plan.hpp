@@ -32,6 +32,9 @@ struct Mapping {
   std::vector<Lane> lanes;
   /// The cycles that each output word of a pixel takes.
   std::vector<int> word_steps;
+
+  /// The cycles that a pixel takes.
+  [[nodiscard]] int steps() const;
 };
 
 enum class StageKind {
@@ -103,6 +106,9 @@ inline constexpr int buffer_lag = 4;
 /// lane has a code of 0.
 [[nodiscard]] std::vector<fixed::Weight> schedule_of(const fixed::Linear& linear,
                                                      const Mapping& mapping);
+
+/// The copies of the mask generator that a dropout with `pack` values per word needs.
+[[nodiscard]] int mask_generators(int pack);
 
 /// Whether a memory of this size is built from block RAM and not from LUTs.
 [[nodiscard]] bool uses_block_ram(std::int64_t words, int bits);

@@ -19,8 +19,8 @@ struct PlanOptions {
   int samples = default_samples;
 };
 
-/// The resources that a plan may use. Throws `Error` if an option is out of range.
-[[nodiscard]] Resources budget_of(const PlanOptions& options);
+/// Throws `Error` if an option is out of range for a network with this many exits.
+void validate(const PlanOptions& options, int exits);
 
 /// The plan with the lowest estimated latency that the search finds within the budget or, among
 /// those within 2% of it, the smallest. If none fits, throws an `Error` that names the resource,

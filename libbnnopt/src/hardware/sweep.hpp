@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "bnnopt/ir/fixed_network.hpp"
+
+namespace bnnopt {
+
+/// The input words that a window's stage must hold while it makes one output pixel.
+struct Reach {
+  /// Neither this pixel nor a later one reads a word before this.
+  int first;
+  /// One past the last word that it may read.
+  int end;
+};
+
+/// One `Reach` per output pixel of a layer with a window, whose input has `pack` values per word.
+[[nodiscard]] std::vector<Reach> sweep(const fixed::Network& network, const fixed::Layer& layer,
+                                       int pack);
+
+/// The size of a line buffer that can take in the next pixel's words while it serves this one.
+[[nodiscard]] int buffer_words_for(const fixed::Network& network, const fixed::Layer& layer,
+                                   int pack);
+
+}  // namespace bnnopt

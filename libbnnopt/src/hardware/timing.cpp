@@ -1,0 +1,227 @@
+#include "hardware/timing.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "bnnopt/base/error.hpp"
+#include "hardware/costs.hpp"
+#include "hardware/sweep.hpp"
+
+namespace bnnopt {
+
+namespace {
+
+using Cycle = std::int64_t;
+
+// Later rounds repeat the earlier ones, so they are extrapolated.
+constexpr int max_simulated_rounds = 16;
+
+// A FIFO or a line buffer.
+struct Channel {
+  std::int64_t depth;
+  std::int64_t frame_words;
+  int frames;
+  int lag = 0;
+  // When each word can be read, and when its place can be written again.
+  std::vector<Cycle> written;
+  std::vector<Cycle> freed;
+
+  [[nodiscard]] std::int64_t position(int frame, int word) const {
+    return std::min(frame * frame_words + word, frames * frame_words);
+  }
+};
+
+// What a process does between two chances to block. Words count from the start of the frame.
+struct Step {
+  static constexpr int all_inputs = -1;
+
+  int needs = 0;
+  int frees = 0;
+  int cycles = 1;
+  bool writes = true;
+  int input = all_inputs;
+};
+
+struct Process {
+  const Stage* stage;
+  std::vector<int> inputs;
+  std::vector<int> outputs;
+  int frames;
+  int pipeline_depth;
+  std::vector<Step> steps;
+
+  int frame = 0;
+  std::size_t next = 0;
+  Cycle clock = 0;
+};
+
+std::vector<Step> word_by_word(int words) {
+  std::vector<Step> steps(words);
+  for (int word = 0; word < words; ++word) steps[word] = {word + 1, word + 1};
+  return steps;
+}
+
+std::vector<Step> window_steps(const Plan& plan, const Stage& stage) {
+  const fixed::Layer& layer = plan.network.layers[stage.layer];
+  const Mapping& mapping = plan.mappings[stage.layer];
+  const Stream& input = plan.streams[stage.inputs[0]];
+  std::vector<Step> steps;
+  for (const auto [first, end] : sweep(plan.network, layer, input.pack)) {
+    if (!steps.empty()) steps.back().frees = first;
+    for (int word = 0; word < layer.shape.channels / mapping.pack; ++word) {
+      const bool pools = mapping.word_steps.empty();
+      steps.push_back({end, first, pools ? layer.window()->taps() : mapping.word_steps[word]});
+    }
+  }
+  steps.back().frees = input.words;
+  return steps;
+}
+
+std::vector<Step> concat_steps(const Plan& plan, const Stage& stage) {
+  const int pixels = static_cast<int>(plan.network.layers[stage.layer].shape.pixels());
+  std::vector<Step> steps;
+  for (int pixel = 0; pixel < pixels; ++pixel) {
+    for (int input = 0; input < 2; ++input) {
+      const int words = plan.streams[stage.inputs[input]].words / pixels;
+      for (int word = pixel * words + 1; word <= (pixel + 1) * words; ++word)
+        steps.push_back({.needs = word, .frees = word, .input = input});
+    }
+  }
+  return steps;
+}
+
+class Pipeline {
+ public:
+  Pipeline(const Plan& plan, int rounds) : plan_(plan), channels_(plan.streams.size()) {
+    for (const Stage& stage : plan.stages) {
+      const int frames = stage.engine == Stage::shared ? 1 : rounds;
+      for (const int id : stage.outputs)
+        channels_[id] = {plan.streams[id].depth, plan.streams[id].words, frames};
+      add(stage, stage.kind == StageKind::mean ? rounds : frames);
+    }
+  }
+
+  Channel& channel(int stream) { return channels_[stream]; }
+
+  Cycle run() {
+    for (bool moved = true; moved;) {
+      moved = false;
+      for (Process& process : processes_) {
+        while (process.frame < process.frames && advance(process)) moved = true;
+      }
+    }
+    for (const Process& process : processes_) {
+      if (process.frame == process.frames) continue;
+      throw Error(fmt::format("the pipeline deadlocks behind layer '{}'; a FIFO is too shallow",
+                              plan_.network.layers[process.stage->layer].name));
+    }
+    return processes_.back().clock + processes_.back().pipeline_depth;
+  }
+
+ private:
+  void add(const Stage& stage, int frames) {
+    const fixed::Layer& layer = plan_.network.layers[stage.layer];
+    const StageCost cost = stage_cost(plan_, stage);
+    const int words =
+        plan_.streams[stage.inputs.empty() ? stage.outputs[0] : stage.inputs[0]].words;
+    Process process{&stage, stage.inputs,        stage.outputs,
+                    frames, cost.pipeline_depth, word_by_word(words)};
+    if (stage.kind == StageKind::softmax) {
+      for (Step& step : process.steps) step.writes = false;
+      process.steps.push_back(
+          {words, words, static_cast<int>(cost.busy_cycles) - 2 * words, false});
+      process.steps.insert(process.steps.end(), words, {words, words});
+    } else if (stage.kind != StageKind::layer) {
+      process.steps.push_back({words, words, static_cast<int>(cost.busy_cycles) - words, false});
+    } else if (layer.window() != nullptr) {
+      // Filling the line buffer goes on beside the arithmetic.
+      process.inputs = {static_cast<int>(channels_.size())};
+      channels_.push_back({plan_.mappings[stage.layer].buffer_words, words, frames, buffer_lag});
+      processes_.push_back({&stage, stage.inputs, process.inputs, frames, 0, word_by_word(words)});
+      process.steps = window_steps(plan_, stage);
+    } else if (layer.as<Concat>() != nullptr) {
+      process.steps = concat_steps(plan_, stage);
+    }
+    processes_.push_back(std::move(process));
+  }
+
+  // Takes the next step, unless it has to wait for something that has not happened yet.
+  bool advance(Process& process) {
+    const Step& step = process.steps[process.next];
+    std::span<const int> inputs = process.inputs;
+    if (step.input != Step::all_inputs) inputs = inputs.subspan(step.input, 1);
+    const std::span<const int> outputs(process.outputs.data(),
+                                       step.writes ? process.outputs.size() : 0);
+    Cycle start = process.clock;
+    for (const int id : inputs) {
+      const Channel& input = channels_[id];
+      const std::int64_t needed = input.position(process.frame, step.needs);
+      if (needed > std::ssize(input.written)) return false;
+      if (needed > 0) start = std::max(start, input.written[needed - 1]);
+    }
+    Cycle end = start + step.cycles;
+    for (const int id : outputs) {
+      const Channel& output = channels_[id];
+      const std::int64_t place = std::ssize(output.written) - output.depth;
+      if (place >= std::ssize(output.freed)) return false;
+      if (place >= 0) end = std::max(end, output.freed[place] + 1 - process.pipeline_depth);
+    }
+
+    for (const int id : outputs)
+      channels_[id].written.push_back(end + process.pipeline_depth + channels_[id].lag);
+    for (const int id : inputs) {
+      Channel& input = channels_[id];
+      input.freed.resize(input.position(process.frame, step.frees), end + input.lag);
+    }
+    process.clock = end;
+    if (++process.next == process.steps.size()) {
+      process.next = 0;
+      ++process.frame;
+    }
+    return true;
+  }
+
+  const Plan& plan_;
+  std::vector<Channel> channels_;
+  std::vector<Process> processes_;
+};
+
+int high_water(const Channel& channel) {
+  std::size_t most = Stream::min_depth;
+  for (std::size_t word = 0, freed = 0; word < channel.written.size(); ++word) {
+    while (freed < word && channel.freed[freed] < channel.written[word]) ++freed;
+    most = std::max(most, word + 1 - freed);
+  }
+  return static_cast<int>(most);
+}
+
+}  // namespace
+
+std::int64_t latency_of(const Plan& plan) {
+  const int rounds = std::min(plan.rounds(), max_simulated_rounds);
+  const Cycle latency = Pipeline(plan, rounds).run();
+  if (rounds == plan.rounds()) return latency;
+  const Cycle second_half = latency - Pipeline(plan, rounds / 2).run();
+  return latency + second_half * (plan.rounds() - rounds) / (rounds / 2);
+}
+
+// Each cycle of waiting stages passes through a stage where branches meet. With no bound on those
+// FIFOs nothing can deadlock, and bounding them at their high water changes no word's timing. A
+// round needs nothing of the next, so the depths are safe for any number of samples.
+void size_fifos(Plan& plan) {
+  std::vector<int> joining;
+  for (const Stage& stage : plan.stages) {
+    if (stage.inputs.size() > 1)
+      joining.insert(joining.end(), stage.inputs.begin(), stage.inputs.end());
+  }
+  if (joining.empty()) return;
+  Pipeline pipeline(plan, std::min(plan.rounds(), max_simulated_rounds));
+  for (const int id : joining) pipeline.channel(id).depth = std::numeric_limits<int>::max();
+  pipeline.run();
+  for (const int id : joining) plan.streams[id].depth = high_water(pipeline.channel(id));
+}
+
+}  // namespace bnnopt

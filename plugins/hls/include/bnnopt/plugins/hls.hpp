@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "bnnopt/plugin/registry.hpp"
+
+namespace bnnopt {
+
+/// Offers the emitter "hls", which prints a Vitis HLS project and simulates it in C++ with `$CXX`,
+/// or else `c++`.
+void register_hls(Registry& registry);
+
+/// The folder with AMD's ap_fixed.h that C simulation uses: `$XILINX_HLS/include` if that is set,
+/// or else `ap_types` beside the folder of this library. Nothing if the header is not there.
+[[nodiscard]] std::optional<std::filesystem::path> find_ap_types();
+
+}  // namespace bnnopt

@@ -1,0 +1,118 @@
+// What all stages share. Each stage is a function template whose parameter `C` is a struct of
+// config.h. It takes `samples`, the Monte Carlo samples per image, and handles one frame for each
+// round of the engines. A stage that runs once per image is given 1.
+#pragma once
+
+#include <ap_fixed.h>
+#include <ap_int.h>
+#include <hls_stream.h>
+
+namespace bnn {
+
+typedef ap_uint<17> samples_t;
+
+// Consecutive channels of one pixel.
+template <class T, int N>
+struct Word {
+  T values[N];
+};
+
+template <class T, int N>
+using Stream = hls::stream<Word<T, N>>;
+
+// The bits of a counter with `count` states.
+constexpr int bits_for(long long count) {
+  int bits = 1;
+  while ((1LL << bits) < count) ++bits;
+  return bits;
+}
+
+// The fixed-point number whose bits are those of `code`.
+template <class T>
+T from_code(long long code) {
+#pragma HLS INLINE
+  T value = 0;
+  value.range() = ap_int<T::width>(code);
+  return value;
+}
+
+// Rounds and saturates. With an unsigned output type this is also a ReLU.
+template <class C, class T>
+typename C::output_t to_output(const T& exact) {
+#pragma HLS INLINE
+  typedef typename C::output_t output_t;
+  const output_t value = exact;
+  if (!C::capped) return value;
+  const output_t six = 6;
+  return value > six ? six : value;
+}
+
+template <int Count>
+class Counter {
+ public:
+  int value() const { return value_.to_int(); }
+  // Returns whether it went back to 0.
+  bool next() {
+#pragma HLS INLINE
+    const bool wraps = value() == Count - 1;
+    value_ = wraps ? 0 : value() + 1;
+    return wraps;
+  }
+
+ private:
+  ap_uint<bits_for(Count)> value_ = 0;
+};
+
+// Counts samples and not rounds, so that nothing has to divide.
+template <class C>
+class Rounds {
+ public:
+  int first_sample() const { return first_sample_.to_int(); }
+  // Returns whether the round that has just ended was the last.
+  bool next(samples_t samples) {
+#pragma HLS INLINE
+    first_sample_ = first_sample() + C::samples_per_round;
+    return first_sample() >= samples.to_int();
+  }
+
+ private:
+  ap_uint<18> first_sample_ = 0;
+};
+
+// Counts the words of all rounds, so that one pipelined loop can run through them.
+template <class C, int PerFrame = C::words>
+class Words {
+ public:
+  // Returns whether the word that has just been handled was the last.
+  bool next(samples_t samples) {
+#pragma HLS INLINE
+    return word_.next() && rounds_.next(samples);
+  }
+
+ private:
+  Counter<PerFrame> word_;
+  Rounds<C> rounds_;
+};
+
+// Memories with one write port and one read port each.
+template <class T, int Copies, int Depth, bool InBlockRam>
+struct Memories {
+  Memories() {
+#pragma HLS ARRAY_PARTITION variable = words type = complete dim = 1
+#pragma HLS AGGREGATE variable = words compact = bit
+#pragma HLS BIND_STORAGE variable = words type = ram_s2p impl = bram
+  }
+  T words[Copies][Depth];
+};
+
+template <class T, int Copies, int Depth>
+struct Memories<T, Copies, Depth, false> {
+  Memories() {
+#pragma HLS ARRAY_PARTITION variable = words type = complete dim = 1
+#pragma HLS AGGREGATE variable = words compact = bit
+#pragma HLS BIND_STORAGE variable = words type = ram_s2p impl = lutram
+  }
+  T words[Copies][Depth];
+};
+
+}  // namespace bnn

@@ -1,0 +1,132 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "bnnopt/base/error.hpp"
+#include "printers.hpp"
+
+namespace bnnopt::hls {
+
+namespace {
+
+// A user's text as code in a Markdown table.
+std::string cell(std::string text) {
+  const auto is_markup = [](unsigned char letter) {
+    return letter < ' ' || letter == '`' || letter == '|' || letter == '\\';
+  };
+  std::ranges::replace_if(text, is_markup, '?');
+  return fmt::format("`{}`", text);
+}
+
+void print_scripts(const Device& device, ProjectFiles& files) {
+  constexpr std::string_view part_letters =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_";
+  if (device.part.empty() || device.part.find_first_not_of(part_letters) != std::string::npos) {
+    throw Error(fmt::format("'{}' is not the name of a part; use one such as {}", device.part,
+                            Device{}.part));
+  }
+  files["build.tcl"] = fmt::format(R"(# vitis-run --mode hls --tcl build.tcl
+open_project -reset vitis
+set_top accelerator
+add_files accelerator.cpp -cflags "-std=c++14"
+add_files -tb testbench.cpp -cflags "-std=c++14"
+add_files -tb golden_input.txt
+add_files -tb golden_output.txt
+open_solution -reset solution -flow_target vivado
+set_part {}
+create_clock -period {}
+csim_design -O
+csynth_design
+cosim_design -O
+export_design -format ip_catalog
+exit
+)",
+                                   device.part, device.clock_ns);
+  files["hls_config.cfg"] =
+      fmt::format(R"(# v++ -c --mode hls --config hls_config.cfg --work_dir vitis
+part={}
+
+[hls]
+flow_target=vivado
+clock={}ns
+syn.top=accelerator
+syn.file=accelerator.cpp
+syn.cflags=-std=c++14
+tb.file=testbench.cpp
+tb.file=golden_input.txt
+tb.file=golden_output.txt
+tb.cflags=-std=c++14
+package.output.format=ip_catalog
+)",
+                  device.part, device.clock_ns);
+}
+
+std::string stage_rows(const Estimate& estimate) {
+  std::string rows;
+  const auto add_row = [&](std::string_view start, std::int64_t cycles, const Resources& used) {
+    rows += fmt::format("| {} | {} | {} | {} | {} | {} |\n", start, cycles, used.dsp, used.lut,
+                        used.ff, used.bram18);
+  };
+  for (const StageEstimate& stage : estimate.stages) {
+    const std::string share =
+        stage.utilization > 0 ? fmt::format("{:.0f}%", 100 * stage.utilization) : "";
+    add_row(fmt::format("{} | {} | {}", cell(stage.name), stage.copies, share), stage.busy_cycles,
+            stage.resources);
+  }
+  add_row("All, with the ports | |", estimate.interval_cycles, estimate.resources);
+  return rows;
+}
+
+}  // namespace
+
+void print_guide(const Plan& plan, const Estimate& estimate, ProjectFiles& files) {
+  print_scripts(plan.device, files);
+  const Stream& port = plan.streams[plan.stages.front().outputs[0]];
+  files["README.md"] = fmt::format(
+      R"(# Accelerator
+
+A Bayesian network with {engines} Monte Carlo engine(s), for `{part}` at {clock} ns.
+Its estimated latency at {samples} samples is {latency} cycles ({microseconds:.1f} us).
+All figures here come from bnnopt's model. Only Vitis and Vivado can say whether it meets timing.
+
+```sh
+bnnopt verify . --data DATA            # C simulation against the emulator, without Vitis
+vitis-run --mode hls --tcl build.tcl   # C simulation, synthesis, co-simulation, IP export
+```
+
+## Ports
+
+| Port | Protocol | Contents |
+|---|---|---|
+| `image` | AXI4-Stream, {port_bits} bits | {beats} beats: a {shape} image, row by row, channels last, {pack} value(s) per beat from the low end. TLAST is ignored. |
+| `result` | AXI4-Stream, 32 bits | {classes} mean probabilities, then their entropy in nats with TLAST. Divide each by 65,536. |
+| `seed` | AXI4-Lite | Chooses the dropout masks. |
+| `image_number` | AXI4-Lite | Also chooses the masks. Give each image its own. |
+| `samples` | AXI4-Lite | 1 to 65,536, rounded up to a multiple of the {exits} exit(s). |
+
+Start the block once per image. An input value is a 16-bit two's complement number: the
+preprocessed pixel times 2^{fraction_bits}, rounded, and limited to {lowest} to {highest}.
+Preprocessing is (pixel - mean) / deviation, with the values that `bnnopt.json` gives per channel.
+
+## Stages
+
+Each stage is a call in `accelerator.cpp`. Its code is in `kernels/`, its sizes are in `config.h` and
+its tables in `weights.h`. "Useful" is the share of its multiplications with a non-zero weight.
+
+| Stage | Copies | Useful | Busy cycles | DSP | LUT | FF | BRAM18 |
+|---|--:|--:|--:|--:|--:|--:|--:|
+{rows})",
+      fmt::arg("engines", plan.engines), fmt::arg("part", plan.device.part),
+      fmt::arg("clock", plan.device.clock_ns), fmt::arg("samples", plan.samples),
+      fmt::arg("latency", estimate.latency_cycles),
+      fmt::arg("microseconds",
+               static_cast<double>(estimate.latency_cycles) * plan.device.clock_ns / 1000),
+      fmt::arg("port_bits", 16 * port.pack), fmt::arg("beats", port.words),
+      fmt::arg("shape", to_string(plan.network.input().shape)), fmt::arg("pack", port.pack),
+      fmt::arg("classes", plan.network.classes()), fmt::arg("exits", plan.network.exits()),
+      fmt::arg("fraction_bits", port.type.fraction_bits()),
+      fmt::arg("lowest", port.type.min_code()), fmt::arg("highest", port.type.max_code()),
+      fmt::arg("rows", stage_rows(estimate)));
+}
+
+}  // namespace bnnopt::hls

@@ -1,0 +1,40 @@
+#include "bnnopt/plugins/hls.hpp"
+
+#include "printers.hpp"
+#include "simulator.hpp"
+
+namespace bnnopt {
+
+namespace {
+
+class HlsEmitter : public Emitter {
+ public:
+  [[nodiscard]] ProjectFiles emit(const Plan& plan, const Estimate& estimate,
+                                  const GoldenVectors& golden) const override {
+    ProjectFiles files{
+#include "embedded_files.inc"
+    };
+    hls::print_config(plan, files);
+    hls::print_top(plan, files);
+    hls::print_guide(plan, estimate, files);
+    files["golden_input.txt"] = hls::input_vectors(plan.network.input().type, golden.images, 0,
+                                                   golden.images.count, golden.run);
+    files["golden_output.txt"] = hls::output_vectors(golden.results);
+    return files;
+  }
+
+  [[nodiscard]] Simulation simulate(const std::filesystem::path& folder,
+                                    const fixed::Network& network, const Images& images,
+                                    const RunOptions& options,
+                                    const ProgressCallback& progress) const override {
+    return hls::simulate(folder, network, images, options, progress);
+  }
+};
+
+}  // namespace
+
+void register_hls(Registry& registry) {
+  registry.emitters.add("hls", std::make_shared<HlsEmitter>());
+}
+
+}  // namespace bnnopt

@@ -1,0 +1,134 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "bnnopt/base/error.hpp"
+#include "bnnopt/base/overloaded.hpp"
+#include "printers.hpp"
+
+namespace bnnopt::hls {
+
+namespace {
+
+constexpr std::string_view signature =
+    "void accelerator(hls::stream<ImageBeat>& image, hls::stream<ResultBeat>& result,\n"
+    "                 ap_uint<32> seed, ap_uint<32> image_number, ap_uint<17> samples)";
+
+// Each stream is called after the stage that writes it.
+std::vector<std::string> name_streams(const Plan& plan) {
+  std::vector<std::string> names(plan.streams.size());
+  for (const Stage& stage : plan.stages) {
+    std::string name = identifier(plan.network, stage.layer);
+    if (stage.engine != Stage::shared) name += fmt::format("_e{}", stage.engine);
+    for (int branch = 0; const int output : stage.outputs) {
+      names[output] = stage.kind == StageKind::fork      ? fmt::format("{}_fork{}", name, branch++)
+                      : stage.kind == StageKind::softmax ? name + "_softmax"
+                                                         : name + "_out";
+    }
+  }
+  return names;
+}
+
+std::string_view kernel_of(const fixed::Op& op) {
+  return std::visit(
+      Overloaded{
+          [](const Input&) { return "receive"; }, [](const fixed::Linear&) { return "linear"; },
+          [](const fixed::Pooling&) { return "pool"; },
+          [](const fixed::Rectifier&) { return "activation"; },
+          [](const fixed::Lookup&) { return "activation"; }, [](const Add&) { return "add"; },
+          [](const Concat&) { return "concat"; },
+          [](const Flatten&) -> const char* { throw InternalError("flattening has no stage"); },
+          [](const fixed::Mask&) { return "dropout"; }},
+      op);
+}
+
+std::string call_of(const Plan& plan, const Stage& stage, const std::vector<std::string>& names) {
+  const fixed::Layer& layer = plan.network.layers[stage.layer];
+  const std::string config = identifier(plan.network, stage.layer);
+  const std::string_view samples = stage.engine == Stage::shared ? "1" : "samples";
+  std::vector<std::string_view> ends;
+  for (const auto* side : {&stage.inputs, &stage.outputs}) {
+    for (const int stream : *side) ends.emplace_back(names[stream]);
+  }
+  const std::string streams = fmt::format("{}", fmt::join(ends, ", "));
+  switch (stage.kind) {
+    case StageKind::layer:
+      if (stage.inputs.empty()) return fmt::format("receive<{}>(image, {})", config, streams);
+      return fmt::format("{}<{}>({}, {}{})", kernel_of(layer.op), config, streams, samples,
+                         layer.as<fixed::Mask>() == nullptr
+                             ? ""
+                             : fmt::format(", {}, seed, image_number", stage.engine));
+    case StageKind::fork:
+      return fmt::format("fork<{}>({}, {})", config, samples, streams);
+    case StageKind::cache:
+      return fmt::format("cache<{}>({}, samples)", config, streams);
+    case StageKind::softmax:
+      return fmt::format("softmax<head>({}, samples)", streams);
+    case StageKind::mean:
+      return fmt::format("mean<head>(samples, result, {})", streams);
+  }
+  throw InternalError("unknown kind of stage");
+}
+
+}  // namespace
+
+void print_top(const Plan& plan, ProjectFiles& files) {
+  const Stream& port = plan.streams[plan.stages.front().outputs[0]];
+  files["accelerator.h"] =
+      fmt::format(R"(// The accelerator's ports. README.md describes them.
+#pragma once
+
+#include <ap_axi_sdata.h>
+#include <ap_int.h>
+#include <hls_stream.h>
+
+constexpr int image_beats = {};
+constexpr int values_per_beat = {};
+constexpr int result_beats = {};
+
+typedef ap_axiu<16 * values_per_beat, 0, 0, 0> ImageBeat;
+typedef ap_axiu<32, 0, 0, 0> ResultBeat;
+
+{};
+)",
+                  port.words, port.pack, plan.network.classes() + 1, signature);
+
+  const std::vector<std::string> names = name_streams(plan);
+  std::string streams;
+  std::string calls;
+  for (int engine = Stage::shared; const Stage& stage : plan.stages) {
+    for (const int id : stage.outputs) {
+      const std::string type = stage.kind == StageKind::softmax
+                                   ? "bnn::probability_t"
+                                   : identifier(plan.network, stage.layer) + "::output_t";
+      streams += fmt::format(
+          "  bnn::Stream<{0}, {1}> {2};\n#pragma HLS STREAM variable = {2} depth = {3}\n", type,
+          plan.streams[id].pack, names[id], plan.streams[id].depth);
+    }
+    if (stage.engine != engine) {
+      engine = stage.engine;
+      calls += engine == Stage::shared ? "\n" : fmt::format("\n  // Engine {}\n", engine);
+    }
+    calls += fmt::format("  bnn::{};\n", call_of(plan, stage, names));
+  }
+  files["accelerator.cpp"] = fmt::format(R"(// One call handles one image.
+#include "accelerator.h"
+
+#include "weights.h"
+
+{} {{
+#pragma HLS INTERFACE mode = axis port = image
+#pragma HLS INTERFACE mode = axis port = result
+#pragma HLS INTERFACE mode = s_axilite port = seed
+#pragma HLS INTERFACE mode = s_axilite port = image_number
+#pragma HLS INTERFACE mode = s_axilite port = samples
+#pragma HLS INTERFACE mode = s_axilite port = return
+#pragma HLS INTERFACE mode = ap_ctrl_chain port = return
+#pragma HLS DATAFLOW
+
+{}
+{}}}
+)",
+                                         signature, streams, calls);
+}
+
+}  // namespace bnnopt::hls
