@@ -5,6 +5,7 @@
 #include "arguments.hpp"
 #include "bnnopt/base/error.hpp"
 #include "command.hpp"
+#include "interrupt.hpp"
 #include "settings.hpp"
 
 namespace bnnopt::cli {
@@ -12,8 +13,8 @@ namespace bnnopt::cli {
 namespace {
 
 ExitCode run(int argc, const char* const* argv) {
-  const std::array commands{make_inspect(), make_train(), make_evaluate(), make_predict(),
-                            make_search()};
+  const std::array commands{make_inspect(), make_train(),  make_evaluate(), make_predict(),
+                            make_search(),  make_export(), make_verify()};
   Context context;
   std::vector<Syntax> syntax;
   for (const auto& command : commands) {
@@ -39,6 +40,8 @@ int main(int argc, char** argv) {
   try {
     return static_cast<int>(run(argc, argv));
   } catch (const bnnopt::Error& error) {
+    // Ctrl-C also reaches a compiler or simulator that we run, which then seems to have failed.
+    if (interrupted()) return fail(ExitCode::interrupted, "interrupted");
     return fail(ExitCode::bad_input, error.what());
   } catch (const bnnopt::Cancelled&) {
     return fail(ExitCode::interrupted, "interrupted");
