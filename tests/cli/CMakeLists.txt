@@ -1,0 +1,6 @@
+find_package(nlohmann_json REQUIRED)
+
+bnnopt_add_test(cli nlohmann_json::nlohmann_json)
+target_compile_definitions(test_cli PRIVATE BNNOPT_PROGRAM="$<TARGET_FILE:bnnopt>"
+                                            GOOD_PLUGIN="$<TARGET_FILE:loader_good>")
+add_dependencies(test_cli bnnopt loader_good)
