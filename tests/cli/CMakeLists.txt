@@ -4,3 +4,6 @@ bnnopt_add_test(cli nlohmann_json::nlohmann_json)
 target_compile_definitions(test_cli PRIVATE BNNOPT_PROGRAM="$<TARGET_FILE:bnnopt>"
                                             GOOD_PLUGIN="$<TARGET_FILE:loader_good>")
 add_dependencies(test_cli bnnopt loader_good)
+
+add_test(NAME cli_simulation COMMAND test_cli [simulation])
+set_tests_properties(cli_simulation PROPERTIES SKIP_REGULAR_EXPRESSION "simulation needs AMD's")

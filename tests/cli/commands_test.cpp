@@ -175,7 +175,7 @@ TEST_CASE(
              ContainsSubstring("No design is feasible"));
 }
 
-TEST_CASE("export keeps to its budget, and verify finds the project exact") {
+TEST_CASE("export keeps to its budget, and verify finds the project exact", "[.simulation]") {
   const Workspace workspace;
   workspace.succeed(train + "--scale 0.3 --prune 0.5 --out a.bnn");
   const Json estimate =

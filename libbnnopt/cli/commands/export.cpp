@@ -34,7 +34,7 @@ std::string text_of(const ExportSummary& summary, const std::filesystem::path& o
       static_cast<double>(estimate.latency_cycles) * plan.device.clock_ns / 1000;
   return fmt::format(
       "Estimated by bnnopt, not by a vendor tool:\n{}\n"
-      "Estimated latency: {} cycles, or {:.1f} us at {:.0f} MHz, for {} on {}.\nWrote {}.\n",
+      "Estimated latency: {} cycles, or {:.1f} us at {:.1f} MHz, for {} on {}.\nWrote {}.\n",
       titled_table("<>>>>>>", rows), grouped(estimate.latency_cycles), microseconds,
       1000 / plan.device.clock_ns, counted(plan.samples, "sample"), counted(plan.engines, "engine"),
       out.string());
