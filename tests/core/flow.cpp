@@ -156,6 +156,11 @@ TEST_CASE("bad options throw before a trainer is made", "[flow]") {
       {"no trainer 'gpu'", [](Job& job) { job.options.trainer = "gpu"; }},
       {"no evaluator 'gpu'", [](Job& job) { job.options.evaluator = "gpu"; }},
       {"28x28x1", [](Job& job) { job.network = lenet5({.classes = 4}); }},
+      {"another order",
+       [](Job& job) {
+         job.network.class_names = job.splits.train.description().class_names;
+         std::ranges::reverse(job.network.class_names);
+       }},
       {"10 classes", [](Job& job) { job.network = lenet5({Shape{14, 14, 1}}); }},
   };
   for (const auto& [cause, spoil] : faults) {

@@ -1,6 +1,7 @@
 #include "bnnopt/learn/fit.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <chrono>
@@ -93,6 +94,11 @@ void require_match(const Model& model, const Dataset& data) {
     throw Error(fmt::format(
         "the model has {} classes, but the data has {}; use data like that which it was made for",
         model.graph.classes(), data.classes()));
+  }
+  const std::vector<std::string>& names = data.description().class_names;
+  if (names != model.class_names && std::ranges::is_permutation(names, model.class_names)) {
+    throw Error(fmt::format("the data has the model's classes in another order; number them as {}",
+                            fmt::join(model.class_names, ", ")));
   }
 }
 
