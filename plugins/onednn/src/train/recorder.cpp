@@ -56,8 +56,9 @@ void Recorder::then(const BoundPrimitive& primitive) {
 void Recorder::wait_for_team() { program_.phases.emplace_back(); }
 
 void Recorder::note_kernel(NodeId node, std::string_view direction, std::string_view kernel) {
-  if (worker == 0)
-    team.kernels.push_back(fmt::format("{} {}: {}", graph[node].name, direction, kernel));
+  if (worker > 0) return;
+  team.kernels.push_back(fmt::format("{} {}: {}{}", graph[node].name, direction, kernel,
+                                     team.interleave > 1 ? ", interleaved" : ""));
 }
 
 void Recorder::define(NodeId node, Slot value) { values_[node] = std::move(value); }
