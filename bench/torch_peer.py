@@ -15,9 +15,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import bnn_file as bnn
 import numpy as np
 import torch
-from bnn_file import Layer, Network, read_network
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -42,30 +42,37 @@ class Dropout(nn.Module):
         return functional.dropout(copies, self.rate, training=True)
 
 
-def module_of(layer: Layer) -> nn.Module:
+def geometry(window: bnn.Window) -> tuple[tuple[int, int], tuple[int, int], tuple[int, int]]:
+    y, x = window.y, window.x
+    return (y.size, x.size), (y.stride, x.stride), (y.pad_before, x.pad_before)
+
+
+def module_of(layer: bnn.Layer) -> nn.Module:
     match layer.op:
-        case "conv":
-            filters, _, _, depth = layer.tensors["weights"].shape
-            groups = layer.attributes["groups"]
-            window = layer.window("size"), layer.window("stride"), layer.window("pad_before")
-            bias = "bias" in layer.tensors
-            return nn.Conv2d(depth * groups, filters, *window, groups=groups, bias=bias)
-        case "dense":
-            outputs, inputs = layer.tensors["weights"].shape
-            return nn.Sequential(nn.Flatten(), nn.Linear(inputs, outputs))
-        case "batch-norm":
-            return nn.BatchNorm2d(len(layer.tensors["scale"]))
-        case "pool" if layer.attributes["reduction"] == "max":
-            return nn.MaxPool2d(layer.window("size"), layer.window("stride"))
-        case "pool":
+        case bnn.Conv(window, groups, weights, bias):
+            channels = weights.shape[3] * groups, len(weights)
+            return nn.Conv2d(*channels, *geometry(window), groups=groups, bias=bias is not None)
+        case bnn.Dense(weights):
+            return nn.Sequential(nn.Flatten(), nn.Linear(weights.shape[1], len(weights)))
+        case bnn.BatchNorm():
+            return nn.BatchNorm2d(layer.shape.channels)
+        case bnn.Activation("relu"):
+            return nn.ReLU(inplace=True)
+        case bnn.Pool("max", window):
+            return nn.MaxPool2d(*geometry(window))
+        case bnn.Pool("average") if layer.shape.height == layer.shape.width == 1:
             return nn.AdaptiveAvgPool2d(1)
-        case "dropout":
-            return Dropout(layer.attributes["rate"])
-    return {"activation": nn.ReLU(inplace=True), "add": Add(), "flatten": nn.Flatten()}[layer.op]
+        case bnn.Add():
+            return Add()
+        case bnn.Flatten():
+            return nn.Flatten()
+        case bnn.Dropout(rate):
+            return Dropout(rate)
+    raise ValueError(f"the peer cannot build layer '{layer.name}'")
 
 
 class Net(nn.Module):
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: bnn.Model) -> None:
         super().__init__()
         self.sources = [layer.inputs for layer in network.layers[1:]]
         self.layers = nn.ModuleList(module_of(layer) for layer in network.layers[1:])
@@ -104,8 +111,8 @@ class Job:
         self.images = images
         self.labels = read_idx(options.folder / "train-labels-idx1-ubyte").long()
         self.layout = torch.channels_last if setting.channels_last else torch.contiguous_format
-        self.net = Net(read_network(options.folder / "design.bnn"))
-        self.net.to(memory_format=self.layout)  # type: ignore[call-overload]
+        self.net = Net(bnn.read_model(options.folder / "design.bnn"))
+        self.net.to(memory_format=self.layout)
         self.weighted = [m for m in self.net.modules() if isinstance(m, nn.Conv2d | nn.Linear)]
         self.weights: list[Tensor] = [module.weight for module in self.weighted]
         self.macs_per_weight = self.count_pixels()

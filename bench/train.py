@@ -135,6 +135,7 @@ def measure(case: Case, options: argparse.Namespace, folder: Path) -> tuple[str,
 
     rate = statistics.median(api.rates)
     bound = {key: statistics.median(each[key] for each in bare) for key in bare[0]}
+    flops, peak = rate * bound["flop_per_image"], bound["peak_flops"]
     speed = [
         case,
         f"{statistics.median(peer.rates):,.0f}",
@@ -142,7 +143,7 @@ def measure(case: Case, options: argparse.Namespace, folder: Path) -> tuple[str,
         api.ratio_to(peer),
         program.ratio_to(peer),
         f"{rate / bound['images_per_second']:.0%}",
-        f"{rate * bound['flop_per_image'] / bound['peak_flops']:.0%} of {bound['peak_flops'] / 1e9:.0f}",
+        f"{flops / peak:.0%} of {peak / 1e9:.0f}",
         ready["setting"],
     ]
     rest = [
