@@ -1,0 +1,76 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "bnnopt/hardware/emulator.hpp"
+#include "bnnopt/hardware/formats.hpp"
+#include "bnnopt/ir/builder.hpp"
+#include "bnnopt/passes/fold.hpp"
+#include "support/catch.hpp"
+#include "support/data.hpp"
+#include "support/models.hpp"
+
+namespace bnnopt::test {
+
+inline fixed::Network quantized(const Model& model, const QuantizeOptions& options = {}) {
+  const Graph graph = fold_temperature(fold_batch_norm(model)).graph;
+  return quantize(graph, choose_formats(graph, random_images(graph.input_shape(), 24), options));
+}
+
+/// Whether most words of `results` are not zero, and most images have words of their own.
+inline bool is_informative(const Results& results) {
+  int repeats = 0;
+  for (int image = 1; image < results.images(); ++image)
+    repeats += std::ranges::equal(results.of(image), results.of(image - 1)) ? 1 : 0;
+  return 2 * std::ranges::count(results.words, 0U) < std::ssize(results.words) &&
+         2 * repeats < results.images() - 1;
+}
+
+/// A network whose results show its masks. Its logits are a constant image behind two dropouts, so
+/// a sample shares its probability equally among the units that both keep.
+struct MaskWitness {
+  static constexpr int units = 256;
+  static constexpr double rate = 0.25;
+  static constexpr RunOptions run{.samples = 2, .sampling = {.seed = 7}};
+
+  Images images{{.channels = units}, 100, [](int /*index*/, std::span<float> values) {
+                  std::ranges::fill(values, 16.0F);
+                }};
+  fixed::Network network = [&] {
+    GraphBuilder net(images.shape);
+    const Graph graph = net.finish({net.dropout(net.dropout(0, rate), rate)}).graph;
+    return quantize(graph, choose_formats(graph, images));
+  }();
+
+  /// Checks the drop rate, and that layers, samples, images and units draw independently.
+  static void check(const Results& results) {
+    constexpr double keep = (1 - rate) * (1 - rate);
+    const auto samples_keeping = [&](int image, int unit) {
+      const double shares = results.of(image)[unit] / 65536.0 * 2 * keep * units;
+      return shares < 0.1 ? 0 : shares < 1.41 ? 1 : 2;
+    };
+    const auto check_share = [&](double expected, auto&& holds) {
+      double hits = 0;
+      double trials = 0;
+      for (int image = 1; image < results.images(); ++image) {
+        for (int unit = 1; unit < units; ++unit, ++trials) hits += holds(image, unit) ? 1 : 0;
+      }
+      // Five standard deviations.
+      CHECK(hits / trials == Approx(expected).margin(5 * std::sqrt(0.25 / trials)));
+    };
+    const double binomial[] = {(1 - keep) * (1 - keep), 2 * keep * (1 - keep), keep * keep};
+    double agreement = 0;
+    for (int count = 0; count <= 2; ++count) {
+      check_share(binomial[count], [&](int i, int u) { return samples_keeping(i, u) == count; });
+      agreement += binomial[count] * binomial[count];
+    }
+    check_share(agreement,
+                [&](int i, int u) { return samples_keeping(i, u) == samples_keeping(i - 1, u); });
+    check_share(agreement,
+                [&](int i, int u) { return samples_keeping(i, u) == samples_keeping(i, u - 1); });
+  }
+};
+
+}  // namespace bnnopt::test

@@ -1,0 +1,2 @@
+bnnopt_add_test(hls bnnopt::hls)
+set_tests_properties(hls PROPERTIES SKIP_RETURN_CODE 77)
