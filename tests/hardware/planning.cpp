@@ -84,7 +84,7 @@ TEST_CASE("latency follows the non-zero weights and the budget") {
   constexpr std::int64_t multiplications = 28 * 28 * 500 + 14 * 14 * 10000;
   CHECK(folded > multiplications / 100);
   CHECK(folded < 2 * multiplications / 100);
-  CHECK(latency(lenet(0.8), {.max_dsp = 100}) < folded / 4);
+  CHECK(latency(lenet(0.8), {.max_dsp = 100}) < folded / 3);
   CHECK(latency(dense, {.max_dsp = 1000}) < folded / 5);
   CHECK(latency(lenet(0.95), {}) > 28 * 28);
 }

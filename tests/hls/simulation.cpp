@@ -97,11 +97,13 @@ TEST_CASE_METHOD(Hls, "a folded 8-bit lenet5 passes its own test bench, and can 
   const std::string headers = find_ap_types().value_or("");
   const char* compiler = std::getenv("CXX");
   const auto log = scratch / "log";
-  const int status = Process({compiler == nullptr ? "c++" : compiler, "-std=c++14", "-O1", "-Wall",
-                              "-Wextra", "-Wno-unknown-pragmas", "-Werror", "-Isim", "-isystem",
-                              headers, "accelerator.cpp", "testbench.cpp", "-o", "testbench"},
-                             folder, log)
-                         .wait();
+  // The constructors of AMD's types read what they have not set.
+  const int status =
+      Process({compiler == nullptr ? "c++" : compiler, "-std=c++14", "-O1", "-Wall", "-Wextra",
+               "-Wno-unknown-pragmas", "-Wno-uninitialized", "-Werror", "-Isim", "-isystem",
+               headers, "accelerator.cpp", "testbench.cpp", "-o", "testbench"},
+              folder, log)
+          .wait();
   INFO(read_file(log));
   REQUIRE(status == 0);
   CHECK(Process({folder / "testbench"}, folder, log).wait() == 0);

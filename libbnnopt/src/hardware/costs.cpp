@@ -50,9 +50,13 @@ std::int64_t ram_luts(std::int64_t words, int bits) {
   return rows * divide_up(bits * 8, words <= 32 ? 14 : 7) + multiplexer(rows, bits).lut;
 }
 
-Resources ram(std::int64_t words, int bits) {
-  if (uses_block_ram(words, bits)) return {.bram18 = block_rams(words, bits)};
+Resources ram(std::int64_t words, int bits, bool in_block_ram) {
+  if (in_block_ram) return {.bram18 = block_rams(words, bits)};
   return {.lut = ram_luts(words, bits), .ff = bits};
+}
+
+Resources ram(std::int64_t words, int bits) {
+  return ram(words, bits, uses_block_ram(words, bits));
 }
 
 Resources rom(std::int64_t words, int bits) {
@@ -75,7 +79,8 @@ StageCost linear_cost(const fixed::Linear& op, const fixed::Layer& layer, const 
   const int index_bits =
       address_bits + bits_for(slots) + bits_for(op.window.y.size) + bits_for(op.window.x.size);
   const int steps = mapping.steps();
-  Resources lane = multiplier + ram(mapping.buffer_words, slots * bits) +
+  Resources lane = multiplier +
+                   ram(mapping.buffer_words, slots * bits, mapping.buffer_in_block_ram) +
                    rom(steps, op.weight_type.bits + index_bits) + multiplexer(slots, bits) +
                    logic(op.accumulator.bits);
   // A dense layer has neither a moving window nor padding to blank out.
@@ -95,10 +100,12 @@ StageCost pooling_cost(const fixed::Pooling& op, const fixed::Layer& layer,
   const bool averages = op.pool.reduction == Reduction::average;
   Resources unit = logic(op.accumulator.bits) * 2;
   if (averages) unit += multiplier * divide_up(op.accumulator.bits, 27) + conversion(layer.type);
-  return {std::max(layer.shape.size() * op.pool.window.taps(), input.shape.size()) / mapping.pack,
-          averages ? 9 : 5,
-          window_control + ram(mapping.buffer_words, mapping.pack * input.type.bits) +
-              unit * mapping.pack};
+  return {
+      std::max(layer.shape.size() * op.pool.window.taps(), input.shape.size()) / mapping.pack,
+      averages ? 9 : 5,
+      window_control +
+          ram(mapping.buffer_words, mapping.pack * input.type.bits, mapping.buffer_in_block_ram) +
+          unit * mapping.pack};
 }
 
 }  // namespace

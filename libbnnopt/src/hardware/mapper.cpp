@@ -69,13 +69,18 @@ std::vector<Mapper::Option> Mapper::make_options(int id, int input_pack, int pac
   const double tail = tail_share(network_, layer);
   const Resources fifo = fifo_cost({.type = layer.type, .pack = pack});
   std::vector<Option> options;
-  const auto offer = [&](Mapping mapping) {
+  const auto add_option = [&](Mapping mapping, bool in_block_ram) {
     mapping.buffer_words = buffer_words;
+    mapping.buffer_in_block_ram = in_block_ram;
     const StageCost cost = layer_cost(network_, layer, mapping, input_pack);
     const auto working = static_cast<double>(
         mapping.lanes.empty() ? cost.busy_cycles : layer.shape.pixels() * mapping.steps());
     options.push_back({std::move(mapping), static_cast<double>(cost.busy_cycles), tail * working,
                        cost.resources + fifo});
+  };
+  const auto offer = [&](const Mapping& mapping) {
+    add_option(mapping, false);
+    if (buffer_words > 32) add_option(mapping, true);
   };
   const auto* linear = layer.as<fixed::Linear>();
   if (linear == nullptr) {

@@ -21,10 +21,11 @@ namespace bnnopt {
 
 namespace {
 
-// Which resource runs out first is not known in advance, so the search tries each as the dearest.
-// The first prices are about a device's own proportions.
-constexpr std::array<Prices, 4> price_lists{{{120, 150}, {10, 15}, {2000, 150}, {120, 3000}}};
-constexpr std::array hastes{0.03, 0.3, 3.0};
+// About a device's own proportions.
+constexpr Prices usual_prices{120, 150};
+// By how much, try after try, the price of a resource that runs out is raised.
+constexpr std::array markups{8.0, 4.0, 2.5, 1.7, 1.3, 1.15, 1.07};
+constexpr std::array hastes{0.01, 0.03, 0.1, 0.3, 1.0, 3.0};
 constexpr double unhurried = 1e18;
 constexpr double latency_tolerance = 1.02;
 constexpr int max_engines = 64;
@@ -68,10 +69,11 @@ class Planner {
 
   Plan run(const std::vector<int>& engines) && {
     for (const int count : engines) {
-      for (const Prices& prices : price_lists) {
-        if (!consider(goal(count, prices))) continue;
-        for (const double haste : hastes) search(count, prices, haste);
-      }
+      const std::optional<Design> smallest = fitting(goal(count));
+      if (!smallest) continue;
+      const double slowest = busiest();
+      for (const double haste : hastes) search(count, haste, slowest);
+      consider(*smallest);
     }
     std::erase_if(candidates_, [&](const Candidate& candidate) {
       return candidate.latency > fastest_ * latency_tolerance;
@@ -91,9 +93,9 @@ class Planner {
     double price;
   };
 
-  Goal goal(int engines, const Prices& prices) {
+  Goal goal(int engines) {
     plan_.engines = engines;
-    return {engines, plan_.rounds(), prices, unhurried, 0};
+    return {engines, plan_.rounds(), usual_prices, unhurried, 0};
   }
 
   Design design_for(const Goal& wanted) { return {wanted.engines, mapper_.choose(wanted)}; }
@@ -114,43 +116,57 @@ class Planner {
     return static_cast<double>(cycles);
   }
 
-  // Bisects for the shortest interval that fits, at first without the FIFOs, which are slow to
-  // size.
-  void search(int engines, const Prices& prices, double haste) {
-    Goal wanted = goal(engines, prices);
-    lay_out(design_for(wanted));
-    const double slowest = busiest();
-    wanted.haste = haste * std::min(prices.dsp * static_cast<double>(budget_.dsp),
-                                    static_cast<double>(budget_.lut));
-    double low = static_cast<double>(plan_.streams[plan_.stages.front().outputs[0]].words);
-    double high = std::max(low, slowest);
-    while (high > low * 1.02) {
-      wanted.interval = std::sqrt(low * high);
-      lay_out(design_for(wanted));
-      (total_resources(plan_).fits_in(budget_) ? high : low) = wanted.interval;
+  // A design for `wanted`, laid out, that fits but for the depths of its FIFOs. It trades resources
+  // that run out for those that do not.
+  std::optional<Design> fitting(Goal wanted) {
+    for (const double markup : markups) {
+      const Design design = design_for(wanted);
+      lay_out(design);
+      const Resources used = total_resources(plan_);
+      if (used.fits_in(budget_)) return design;
+      const double lut_markup = used.lut > budget_.lut ? markup : 1;
+      wanted.prices.dsp *= (used.dsp > budget_.dsp ? markup : 1) / lut_markup;
+      wanted.prices.bram18 *= (used.bram18 > budget_.bram18 ? markup : 1) / lut_markup;
     }
-    wanted.interval = high;
-    while (wanted.interval < 2 * slowest && !consider(wanted)) wanted.interval *= 1.15;
+    return {};
   }
 
-  // Whether the design for `wanted` fits. It becomes a candidate unless it is too slow to matter.
-  bool consider(const Goal& wanted) {
-    const Design design = design_for(wanted);
+  // Bisects for the shortest interval that fits, and lengthens it until the FIFOs fit too.
+  void search(int engines, double haste, double slowest) {
+    Goal wanted = goal(engines);
+    wanted.haste = haste * std::min(usual_prices.dsp * static_cast<double>(budget_.dsp),
+                                    static_cast<double>(budget_.lut));
+    double low = plan_.streams[plan_.stages.front().outputs[0]].words;
+    double high = std::min(slowest, fastest_);
+    while (high > low * 1.02) {
+      wanted.interval = std::sqrt(low * high);
+      (fitting(wanted) ? high : low) = wanted.interval;
+    }
+    // A longer interval leaves more for the stages that others wait for, so a few are tried.
+    wanted.interval = high;
+    for (int found = 0; found < 3 && wanted.interval <= std::min(slowest, fastest_);) {
+      const std::optional<Design> design = fitting(wanted);
+      if (design && consider(*design)) ++found;
+      wanted.interval *= 1.15;
+    }
+  }
+
+  // Whether `design` fits. It becomes a candidate unless it is too slow to matter.
+  bool consider(const Design& design) {
     if (std::ranges::count(candidates_, design, &Candidate::design) > 0) return true;
     lay_out(design);
-    if (!total_resources(plan_).fits_in(budget_)) return false;
     if (busiest() > fastest_ * latency_tolerance) return true;
     size_fifos(plan_);
     const Resources resources = total_resources(plan_);
     if (!resources.fits_in(budget_)) return false;
     const auto latency = static_cast<double>(latency_of(plan_));
-    candidates_.push_back({design, latency, price_lists.front().of(resources)});
+    candidates_.push_back({design, latency, usual_prices.of(resources)});
     fastest_ = std::min(fastest_, latency);
     return true;
   }
 
   [[noreturn]] void refuse(int engines) {
-    lay_out(design_for(goal(engines, price_lists.front())));
+    lay_out(design_for(goal(engines)));
     size_fifos(plan_);
     const Estimate smallest = estimate(plan_);
     std::vector<std::string> needs;

@@ -71,7 +71,7 @@ struct Site {
   int input_pack;
 };
 
-void print_window(StructPrinter& out, const Site& site, int buffer_bits) {
+void print_window(StructPrinter& out, const Site& site) {
   const auto& [y, x] = *site.layer.window();
   const Shape from = site.input.shape;
   out.numbers({{"input_height", from.height}, {"input_width", from.width}});
@@ -83,14 +83,14 @@ void print_window(StructPrinter& out, const Site& site, int buffer_bits) {
   out.numbers({{"dilation_y", y.dilation}, {"dilation_x", x.dilation}});
   out.numbers({{"pad_top", y.pad_before}, {"pad_left", x.pad_before}});
   out.numbers({{"buffer_words", site.mapping.buffer_words}});
-  out.flag("buffer_in_block_ram", uses_block_ram(site.mapping.buffer_words, buffer_bits));
+  out.flag("buffer_in_block_ram", site.mapping.buffer_in_block_ram);
 }
 
 void print_linear(StructPrinter& out, const Site& site, const fixed::Linear& op) {
   const Mapping& mapping = site.mapping;
   out.alias("weight_t", cpp_type(op.weight_type, false));
   out.alias("sum_t", cpp_type(op.accumulator, false));
-  print_window(out, site, site.input_pack / mapping.banks * site.input.type.bits);
+  print_window(out, site);
   out.numbers({{"output_channels", site.layer.shape.channels}});
   out.numbers(
       {{"lanes", std::ssize(mapping.lanes)}, {"banks", mapping.banks}, {"steps", mapping.steps()}});
@@ -128,7 +128,7 @@ void print_pooling(StructPrinter& out, const Site& site, const fixed::Pooling& o
   const bool averages = op.pool.reduction == Reduction::average;
   out.alias("reduction", averages ? "bnn::Average" : "bnn::Maximum");
   out.alias("sum_t", cpp_type(op.accumulator, false));
-  print_window(out, site, site.input_pack * site.input.type.bits);
+  print_window(out, site);
   if (!averages) return;
   out.alias("reciprocal_t", cpp_type(op.reciprocal_type, false));
   out.table("int", "reciprocals", op.reciprocals);

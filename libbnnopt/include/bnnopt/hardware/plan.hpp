@@ -24,6 +24,7 @@ struct Mapping {
   int pack = 1;
   /// Input words in the line buffer of a layer with a window: a power of two.
   int buffer_words = 0;
+  bool buffer_in_block_ram = false;
 
   /// The rest is for linear layers, which make `pack` filters at a time. `banks` divides the
   /// input's pack.
@@ -110,7 +111,7 @@ inline constexpr int buffer_lag = 4;
 /// The copies of the mask generator that a dropout with `pack` values per word needs.
 [[nodiscard]] int mask_generators(int pack);
 
-/// Whether a memory of this size is built from block RAM and not from LUTs.
+/// Whether a cache of this size is built from block RAM and not from LUTs.
 [[nodiscard]] bool uses_block_ram(std::int64_t words, int bits);
 
 }  // namespace bnnopt
