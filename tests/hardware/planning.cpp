@@ -69,6 +69,7 @@ TEST_CASE("plans keep to their budget and to the limits of synthesis") {
     CHECK(std::ranges::max(plan.streams, {}, &Stream::bits).bits() <= 4096);
     for (int id = 0; id < plan.network.size(); ++id) {
       const auto* linear = plan.network.layers[id].as<fixed::Linear>();
+      CHECK(plan.mappings[id].lanes.size() <= 1024);
       if (linear != nullptr) CHECK(schedules_each_weight(*linear, plan.mappings[id]));
     }
 

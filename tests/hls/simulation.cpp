@@ -90,7 +90,8 @@ TEST_CASE_METHOD(Hls, "the hardware drops units at the stated rate, independentl
   MaskWitness::check(simulate(plan, witness.images, MaskWitness::run));
 }
 
-TEST_CASE_METHOD(Hls, "a folded 8-bit lenet5 passes its own test bench, and can fail it") {
+TEST_CASE_METHOD(Hls,
+                 "a folded 8-bit lenet5 passes its test bench with slow streams, and can fail it") {
   const Model model = bayesianize(prune(with_random_tensors(lenet5(), 1), {0.9, Pruning::uniform}),
                                   {.bayes_layers = 3});
   export_project(registry, model, {}, folder, {.quantize = {8, 8}, .plan = {.max_dsp = 60}});
@@ -100,8 +101,8 @@ TEST_CASE_METHOD(Hls, "a folded 8-bit lenet5 passes its own test bench, and can 
   // The constructors of AMD's types read what they have not set.
   const int status =
       Process({compiler == nullptr ? "c++" : compiler, "-std=c++14", "-O1", "-Wall", "-Wextra",
-               "-Wno-unknown-pragmas", "-Wno-uninitialized", "-Werror", "-Isim", "-isystem",
-               headers, "accelerator.cpp", "testbench.cpp", "-o", "testbench"},
+               "-Wno-unknown-pragmas", "-Wno-uninitialized", "-Werror", "-DBNN_SLOW_STREAMS",
+               "-Isim", "-isystem", headers, "accelerator.cpp", "testbench.cpp", "-o", "testbench"},
               folder, log)
           .wait();
   INFO(read_file(log));

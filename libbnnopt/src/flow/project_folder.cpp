@@ -95,11 +95,12 @@ class Transaction {
   Transaction& operator=(const Transaction&) = delete;
   ~Transaction() {
     std::error_code ignored;
-    for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
-      if (step->from.empty()) {
-        fs::remove(step->to, ignored);
+    for (; !steps_.empty(); steps_.pop_back()) {
+      const Step& step = steps_.back();
+      if (step.from.empty()) {
+        fs::remove(step.to, ignored);
       } else {
-        fs::rename(step->to, step->from, ignored);
+        fs::rename(step.to, step.from, ignored);
       }
     }
   }

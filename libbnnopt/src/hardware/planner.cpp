@@ -120,7 +120,7 @@ class Planner {
   // that run out for those that do not.
   std::optional<Design> fitting(Goal wanted) {
     for (const double markup : markups) {
-      const Design design = design_for(wanted);
+      Design design = design_for(wanted);
       lay_out(design);
       const Resources used = total_resources(plan_);
       if (used.fits_in(budget_)) return design;

@@ -31,8 +31,8 @@ constexpr int bits_for(long long count) {
 template <class T>
 T from_code(long long code) {
 #pragma HLS INLINE
-  T value;
-  value.V = code;
+  T value = 0;
+  value.range() = ap_int<T::width>(code);
   return value;
 }
 

@@ -45,12 +45,14 @@ void linear(Stream<typename C::input_t, C::input_pack>& input,
 #pragma HLS DEPENDENCE variable = buffer.words type = intra dependent = false
     Word<input_t, C::input_pack> loaded;
     if (sweep.can_load() && input.read_nb(loaded)) {
-      for (int lane = 0; lane < C::lanes; ++lane) {
-        Word<input_t, slots> bank;
+      Word<input_t, slots> banks[C::banks];
+#pragma HLS ARRAY_PARTITION variable = banks type = complete
+      for (int bank = 0; bank < C::banks; ++bank) {
         for (int slot = 0; slot < slots; ++slot)
-          bank.values[slot] = loaded.values[slot * C::banks + C::bank_of[lane]];
-        buffer.words[lane][sweep.load_address()] = bank;
+          banks[bank].values[slot] = loaded.values[slot * C::banks + bank];
       }
+      for (int lane = 0; lane < C::lanes; ++lane)
+        buffer.words[lane][sweep.load_address()] = banks[C::bank_of[lane]];
       sweep.count_load(samples);
     }
 

@@ -27,12 +27,17 @@ class stream {
     return word;
   }
   bool read_nb(T& word) {
+#ifdef BNN_SLOW_STREAMS
+    // As behind a slow stage: the reader must wait for each word, and not run ahead of it.
+    if (++polls_ % 1024 != 0) return false;
+#endif
     word = read();
     return true;
   }
 
  private:
   std::deque<T> words_;
+  unsigned polls_ = 0;
 };
 
 }  // namespace hls
