@@ -43,7 +43,7 @@ dnnl::memory WeightLayouts::get(const Layout& wanted, const Layout& stored, cons
 
 int threads_for(std::int64_t cycles, const Workspace& workspace) {
   // Less would not pay for waking a thread and moving the values between caches.
-  constexpr std::int64_t cycles_per_thread = 12'000;
+  constexpr std::int64_t cycles_per_thread = 20'000;
   return static_cast<int>(
       std::clamp<std::int64_t>(cycles / cycles_per_thread, 1, workspace.threads));
 }
