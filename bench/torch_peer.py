@@ -209,7 +209,7 @@ class Job:
             best = min(means, key=lambda mean: functional.nll_loss(mean.log(), labels).item())
             noise = torch.randn(len(members), *self.images.shape[1:]) * self.deviation + self.mean
             torch.special.entr(sampled(noise).softmax(2).mean(1)).sum(1).mean()
-        return (best.argmax(1) == labels).float().mean().item()
+        return float((best.argmax(1) == labels).float().mean())
 
     def run(self, seed: int) -> dict[str, Any]:
         start = time.perf_counter()
