@@ -5,6 +5,7 @@ fastest setting happen before the first, and are not counted in any.
 """
 
 import argparse
+import ctypes
 import itertools
 import json
 import math
@@ -19,6 +20,8 @@ import bnn_file as bnn
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch._inductor import config as inductor_config
+from torch._inductor.cpu_vec_isa import pick_vec_isa
 from torch.nn import functional
 
 BATCH = 128
@@ -271,6 +274,15 @@ def fastest_setting(options: argparse.Namespace, images: Tensor) -> Setting:
     return min(times, key=times.__getitem__)
 
 
+def let_the_compiler_use_vectors() -> None:
+    """conda-forge's PyTorch fails its own test for them, as SLEEF is a library apart there."""
+    if (sleef := Path(sys.prefix) / "lib/libsleef.so").exists():
+        ctypes.CDLL(str(sleef), ctypes.RTLD_GLOBAL)
+        inductor_config.cpp.vec_isa_ok = True
+    if not pick_vec_isa():
+        sys.exit("torch.compile would write scalar code here, which is not PyTorch at its best")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -281,6 +293,7 @@ def main() -> None:
     parser.add_argument("--setting", help="as JSON; without it, find the fastest and print that")
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
+    let_the_compiler_use_vectors()
     images = read_idx(options.folder / "train-images-idx3-ubyte")
     if options.setting is None:
         print(json.dumps(vars(fastest_setting(options, images))))
