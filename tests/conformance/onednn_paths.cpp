@@ -16,6 +16,15 @@ bool uses(const Trainer& trainer, const std::string& kernel) {
   });
 }
 
+// Trainers in f32 and in automatic precision.
+auto exact_and_quick(const Graph& graph, int batch_size, int threads) {
+  const auto make = backends().trainers.get("onednn");
+  const TrainerOptions exact = f32_options(batch_size, threads);
+  TrainerOptions quick = exact;
+  quick.execution.precision = Precision::automatic;
+  return std::pair(make(graph, exact), make(graph, quick));
+}
+
 // Has each op that must know how images are interleaved. Smooth activations and average pools keep
 // the rounding of bf16 from tipping a gradient one way or the other.
 Graph small_maps(bool with_norm) {
@@ -33,22 +42,45 @@ Graph small_maps(bool with_norm) {
 }  // namespace
 
 TEST_CASE("interleaved images give f32's logits and gradients", "[trainer][onednn]") {
-  const auto make = backends().trainers.get("onednn");
   const bool with_norm = GENERATE(false, true);
-  // One block of images, several, and shards of two sizes.
+  // One block of images, several, and shards of several threads.
   const auto [batch_size, threads] =
       GENERATE(std::pair(34, 2), std::pair(192, 1), std::pair(272, 1), std::pair(96, 3));
   const Graph graph = small_maps(with_norm);
   const Images images = random_images(graph.input_shape(), batch_size);
-  const auto exact = make(graph, f32_options(batch_size, threads));
-  TrainerOptions options = f32_options(batch_size, threads);
-  options.execution.precision = Precision::automatic;
-  const auto quick = make(graph, options);
+  const auto [exact, quick] = exact_and_quick(graph, batch_size, threads);
   CAPTURE(with_norm, batch_size, threads, quick->kernels());
   CHECK(uses(*quick, "interleaved") == quick->platform().ends_with(", bf16"));
   CHECK(relative_error(run_step(*quick, images).logits, run_step(*exact, images).logits) < 0.03);
   CHECK(relative_error(trainable_values(quick->gradients()), trainable_values(exact->gradients())) <
         0.03);
+}
+
+TEST_CASE("weight gradients by swapped convolutions are f32's", "[trainer][onednn]") {
+  Random random(5);
+  const auto random_axis = [&] {
+    const int size = 1 + random.below(4);
+    return WindowAxis{size, 1 + random.below(3), 1 + random.below(2), random.below(size),
+                      random.below(size + 1)};
+  };
+  int swapped = 0;
+  for (int trial = 0; trial < 60; ++trial) {
+    GraphBuilder net({7 + random.below(2), 7 + random.below(2), 8 + random.below(30)});
+    const NodeId conv = net.conv(
+        net.conv(GraphBuilder::input(), 8 + random.below(30), Window::same(3), {.bias = false}),
+        1 + random.below(70), {random_axis(), random_axis()}, {.bias = false});
+    const Graph graph = classifier_on(net, conv).graph;
+    const Images images = random_images(graph.input_shape(), 32 << (trial % 3));
+    const auto [exact, quick] = exact_and_quick(graph, images.count, 1);
+    run_step(*exact, images);
+    run_step(*quick, images);
+    CAPTURE(trial, quick->kernels());
+    CHECK(relative_error(numbers(quick->gradients()[conv].weights()->values()),
+                         numbers(exact->gradients()[conv].weights()->values())) < 0.03);
+    swapped += uses(*quick, "conv2 backward weights, swapped") ? 1 : 0;
+    if (!quick->platform().ends_with("AVX-512 with bf16, bf16")) return;
+  }
+  CHECK(swapped > 30);
 }
 
 TEST_CASE("a convolution skips the losers of its max-pool", "[trainer][onednn]") {

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "train/convolutions.hpp"
+#include "train/layers/swapped_gradient.hpp"
 
 namespace bnnopt::onednn {
 
@@ -109,8 +110,10 @@ void record_linear(Recorder& recorder, NodeId layer, std::optional<NodeId> relu)
   const Node& node = recorder.graph[layer];
   const Convolutions convolutions(recorder.team, layer);
   const auto weight_gradient = convolutions.backward_weights();
-  Parameter& weights = recorder.team.parameter(*node.weights(), convolutions.stored_weights(),
-                                               weight_gradient.diff_weights_desc());
+  const auto swapped = SwappedGradient::choose(recorder.team, layer);
+  Parameter& weights =
+      recorder.team.parameter(*node.weights(), convolutions.stored_weights(),
+                              swapped ? swapped->layout() : weight_gradient.diff_weights_desc());
   const Slot y = record_linear_forward(recorder, layer, weights, relu.has_value());
   recorder.define(relu.value_or(layer), y);
   recorder.on_backward(layer, [=, &recorder, &node, &weights, x = recorder.value(node.inputs[0]),
@@ -118,7 +121,13 @@ void record_linear(Recorder& recorder, NodeId layer, std::optional<NodeId> relu)
     const Slot dy = relu ? record_activation_backward(recorder, *relu, rectified)
                          : recorder.take_gradient(layer);
     clear_missing_images(recorder, layer, dy);
-    record_weight_gradient(recorder, layer, weight_gradient, weights, x, dy);
+    if (swapped) {
+      const GradientTarget target(recorder, weights);
+      swapped->record(recorder, x, dy, target.address());
+      recorder.then(target);
+    } else {
+      record_weight_gradient(recorder, layer, weight_gradient, weights, x, dy);
+    }
     if (recorder.wants_gradient(node.inputs[0]))
       record_input_gradient(recorder, layer, weights, dy);
   });
