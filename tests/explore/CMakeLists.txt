@@ -1,0 +1,1 @@
+bnnopt_add_test(explore bnnopt::gp bnnopt::onednn)
