@@ -20,6 +20,17 @@ constexpr int spread_candidates = 384;
 constexpr int nearby_candidates = 128;
 // After this many the start is left to the models, which can tell where points are accepted.
 constexpr int max_blind_rejections = 3;
+// On the classifier's scale from -1 to 1: success is twice as likely as failure.
+constexpr double least_success = 1.0 / 3;
+
+// Fitted to a step between success and failure, length scales would shrink until a failure said
+// nothing about its neighbours. So they are fixed, and the step is put down to noise.
+GaussianProcess classifier(const Samples& labels) {
+  const std::size_t axes = labels.points.front().size();
+  Hyperparameters logs(axes, std::log(0.3 * std::sqrt(static_cast<double>(axes))));
+  logs.insert(logs.end(), {std::log(1), std::log(0.2)});
+  return {labels, logs};
+}
 
 class GpOptimizer final : public Optimizer {
  public:
@@ -32,7 +43,7 @@ class GpOptimizer final : public Optimizer {
     const bool starting = started < std::max(2 * setup_.space.size(), 5);
     if (!starting || rejections_in_a_row_ >= max_blind_rejections) {
       try {
-        return first_new(rank_proposals(acquisition(), setup_.space, candidates()));
+        return first_new(safest_first(rank_proposals(acquisition(), setup_.space, candidates())));
       } catch (const Singular&) {
         return quasi_random();
       }
@@ -52,7 +63,8 @@ class GpOptimizer final : public Optimizer {
     const bool failed = trial.state == TrialState::failed || trial.metrics.empty();
     rejections_in_a_row_ = rejected ? rejections_in_a_row_ + 1 : 0;
     failures_ += failed && !rejected ? 1 : 0;
-    successes_.add(point, failed ? -1 : 1);
+    successes_.points.push_back(point);
+    successes_.values.push_back(failed ? -1 : 1);
     if (failed) {
       unscored_.push_back(point);
     } else {
@@ -86,11 +98,9 @@ class GpOptimizer final : public Optimizer {
   Acquisition acquisition() {
     Acquisition result;
     for (Surrogate& margin : margins_) {
-      if (!margin.samples().values.empty()) result.require(feasibility(margin));
+      if (!margin.samples().values.empty()) result.require(feasibility(margin.model()));
     }
-    if (std::ranges::count(successes_.samples().values, -1) > 0) {
-      result.require(feasibility(successes_));
-    }
+    if (has_failures()) result.require(feasibility(classifier(successes_)));
     if (feasible_.empty()) return result;
 
     // The best is judged by the model, since the luckiest of noisy scores is hard to beat.
@@ -108,8 +118,7 @@ class GpOptimizer final : public Optimizer {
   }
 
   // While only feasibility counts, running trials are taken to miss, or all would go to one place.
-  GaussianProcess feasibility(Surrogate& margin) const {
-    GaussianProcess model = margin.model();
+  [[nodiscard]] GaussianProcess feasibility(GaussianProcess model) const {
     if (feasible_.empty()) {
       for (const auto& [number, point] : pending_) {
         model.add(point, std::min(model.mean(point), -1.0));
@@ -118,8 +127,20 @@ class GpOptimizer final : public Optimizer {
     return model;
   }
 
+  [[nodiscard]] bool has_failures() const { return std::ranges::count(successes_.values, -1) > 0; }
+
+  // Expected improvement spans so many orders of magnitude that, by its weight alone, an almost
+  // certain failure would still beat a place that is well explored.
+  [[nodiscard]] std::vector<Point> safest_first(std::vector<Point> points) const {
+    if (!has_failures()) return points;
+    const GaussianProcess model = classifier(successes_);
+    std::ranges::stable_partition(
+        points, [&](const Point& point) { return model.mean(point) >= least_success; });
+    return points;
+  }
+
   [[nodiscard]] int told() const {
-    return static_cast<int>(successes_.samples().values.size() + pending_.size());
+    return static_cast<int>(successes_.values.size() + pending_.size());
   }
 
   // Points all over the cube, and points at many distances from the best so far.
@@ -152,7 +173,7 @@ class GpOptimizer final : public Optimizer {
   /// One per constraint.
   std::vector<Surrogate> margins_;
   /// 1 for each trial that ended with metrics, and -1 for each without.
-  Surrogate successes_{compress_large};
+  Samples successes_;
   std::set<Point> seen_;
   std::map<int, Point> pending_;
   std::vector<Point> feasible_;
