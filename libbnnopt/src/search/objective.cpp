@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <tuple>
 #include <utility>
 
 #include "bnnopt/base/error.hpp"
@@ -65,8 +66,9 @@ std::vector<int> Objective::pareto_front(std::span<const NamedValues> candidates
     for (const Term& term : terms) gains.push_back(term.normalized(candidates[index]));
     feasible.emplace_back(std::move(gains), index);
   }
-  std::ranges::stable_sort(feasible, std::greater{},
-                           [](const auto& entry) -> const auto& { return entry.first; });
+  std::ranges::sort(feasible, [](const auto& one, const auto& other) {
+    return std::tie(other.first, one.second) < std::tie(one.first, other.second);
+  });
 
   std::vector<int> front;
   std::vector<std::span<const double>> kept;

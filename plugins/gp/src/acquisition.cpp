@@ -72,7 +72,7 @@ Point climb(const Acquisition& acquisition, const SearchSpace& space, Point poin
 std::vector<Point> best_first(std::vector<Point> points, std::vector<double>& worth) {
   std::vector<int> order(points.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater{}, [&](int index) { return worth[index]; });
+  std::ranges::sort(order, {}, [&](int index) { return std::pair(-worth[index], index); });
   std::vector<Point> sorted(points.size());
   std::ranges::transform(order, sorted.begin(), [&](int at) { return std::move(points[at]); });
   std::ranges::sort(worth, std::greater{});

@@ -134,9 +134,10 @@ class GpOptimizer final : public Optimizer {
   [[nodiscard]] std::vector<Point> safest_first(std::vector<Point> points) const {
     if (!has_failures()) return points;
     const GaussianProcess model = classifier(successes_);
-    std::ranges::stable_partition(
-        points, [&](const Point& point) { return model.mean(point) >= least_success; });
-    return points;
+    std::vector<Point> safe = points;
+    std::erase_if(safe, [&](const Point& point) { return model.mean(point) < least_success; });
+    safe.insert(safe.end(), points.begin(), points.end());
+    return safe;
   }
 
   [[nodiscard]] int told() const {

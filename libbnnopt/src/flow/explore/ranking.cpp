@@ -36,7 +36,7 @@ std::vector<int> choose_finalists(const Objective& objective, std::span<const Na
   // The best, then the front's extreme in each metric that counts, cost first, then by score.
   std::vector<int> wanted{to_report(objective, designs).front()};
   std::vector<Term> terms = objective.terms;
-  std::ranges::stable_partition(terms, &Term::logarithmic);
+  std::ranges::rotate(terms, std::ranges::find_if(terms, &Term::logarithmic));
   for (const Term& term : terms) {
     if (term.weight == 0) continue;
     wanted.push_back(
