@@ -104,6 +104,14 @@ TEST_CASE("a second evaluation creates no primitive", "[evaluator][onednn]") {
   CHECK(second == first);
 }
 
+TEST_CASE("a prepared evaluation creates no primitive", "[evaluator][onednn]") {
+  const Graph graph = graph_of_width(64);
+  const Images images = random_images(graph.input_shape(), GENERATE(1, 101));
+  const auto evaluator = backends().evaluators.get("onednn")(graph, {4, {2}});
+  CHECK(creates_primitives([&] { evaluator->prepare(images.count); }));
+  CHECK_FALSE(creates_primitives([&] { static_cast<void>(evaluated_logits(*evaluator, images)); }));
+}
+
 TEST_CASE("memory stays bounded over 200 widths", "[trainer][evaluator][onednn]") {
   const Registry registry = backends();
   const Images images = random_images({8, 8, 3}, 2);

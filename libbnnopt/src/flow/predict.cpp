@@ -18,6 +18,8 @@ PredictSummary predict(const Registry& registry, const Model& model, const Image
   if (images.count < 1) throw Error("there are no images to predict; give at least one");
   Predictor predictor(registry.evaluators.get(options.evaluator), model,
                       {options.samples, options.execution});
+  predictor.prepare(std::min(options.batch_size, images.count));
+  predictor.prepare(images.count % options.batch_size);
   PredictSummary summary{Tensor({images.count, model.graph.classes()})};
 
   const auto start = std::chrono::steady_clock::now();

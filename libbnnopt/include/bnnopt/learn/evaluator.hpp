@@ -42,6 +42,10 @@ class Evaluator {
   /// `sink` reach the caller. Throws `Error` if the images do not have the network's input shape.
   virtual void run(const Images& images, const Sampling& sampling, const LogitSink& sink) = 0;
 
+  /// Does now what the first run of `images` images would otherwise have to, such as making
+  /// kernels.
+  virtual void prepare(int /*images*/) {}
+
   /// For each convolution and dense layer, a line that names the kernel that runs it.
   [[nodiscard]] virtual std::vector<std::string> kernels() const = 0;
 };

@@ -23,6 +23,9 @@ class Predictor {
   [[nodiscard]] Tensor logits(const Images& images, const Sampling& sampling = {},
                               const ProgressCallback& progress = {});
 
+  /// Makes the first call with `images` images as quick as the later ones.
+  void prepare(int images) { evaluator_->prepare(images); }
+
   [[nodiscard]] const Evaluator& evaluator() const { return *evaluator_; }
 
  private:

@@ -28,18 +28,13 @@ class MonteCarloEvaluator : public Evaluator {
 
   void run(const Images& images, const Sampling& sampling, const LogitSink& sink) override {
     require_shape(network_.graph.input_shape(), images.shape);
-    const int workers = std::min(threads_, images.count);
-    // With so few images, threads do better by sharing each layer.
-    if (2 * workers <= threads_ || threads_ == 1) {
-      run_range(programs_.back(), threads_, 0, images.count, images, sampling, sink);
-      return;
-    }
-    for_each_worker(workers, [&](int worker) {
-      const auto start = [&](std::int64_t at) {
-        return static_cast<int>(at * images.count / workers);
-      };
-      run_range(programs_[worker], 1, start(worker), start(worker + 1), images, sampling, sink);
+    for_each_chunk(images.count, [&](Program& program, int first) {
+      program.run(images, first, sampling, sink);
     });
+  }
+
+  void prepare(int images) override {
+    for_each_chunk(images, [](Program& /*program*/, int /*first*/) {});
   }
 
   [[nodiscard]] std::vector<std::string> kernels() const override {
@@ -54,15 +49,27 @@ class MonteCarloEvaluator : public Evaluator {
   // By the number of images, which is a power of two so that few programs serve all batch sizes.
   using Programs = std::map<int, Program>;
 
-  void run_range(Programs& programs, int threads, int first, int end, const Images& images,
-                 const Sampling& sampling, const LogitSink& sink) {
-    while (first < end) {
-      const auto left = static_cast<int>(std::bit_floor(static_cast<unsigned>(end - first)));
-      const int count = std::min(network_.chunk.images, left);
-      Program& program = programs.try_emplace(count, network_, count, threads).first->second;
-      program.run(images, first, sampling, sink);
-      first += count;
+  // Calls `visit(program, first image)` for each chunk, on the thread that is to run it.
+  void for_each_chunk(int images, const auto& visit) {
+    const auto visit_range = [&](Programs& programs, int threads, int first, int end) {
+      for (int count = 0; first < end; first += count) {
+        count = std::min(network_.chunk.images,
+                         static_cast<int>(std::bit_floor(static_cast<unsigned>(end - first))));
+        visit(programs.try_emplace(count, network_, count, threads).first->second, first);
+      }
+    };
+    const int workers = std::min(threads_, images);
+    // With so few images, threads do better by sharing each layer.
+    if (2 * workers <= threads_ || threads_ == 1) {
+      visit_range(programs_.back(), threads_, 0, images);
+      return;
     }
+    const auto start = [&](std::int64_t worker) {
+      return static_cast<int>(worker * images / workers);
+    };
+    for_each_worker(workers, [&](int worker) {
+      visit_range(programs_[worker], 1, start(worker), start(worker + 1));
+    });
   }
 
   int threads_;
