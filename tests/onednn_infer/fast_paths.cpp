@@ -110,6 +110,29 @@ TEST_CASE("any size, chunk and mix of dense and pruned layers matches the refere
   }
 }
 
+TEST_CASE("Winograd's tiles match the reference at any size and padding", "[kernels]") {
+  for (Seed seed = 0; seed < 16; ++seed) {
+    Random random(seed);
+    const auto axis = [&] {
+      return WindowAxis{.size = 3, .pad_before = random.below(3), .pad_after = random.below(3)};
+    };
+    GraphBuilder net({9 + random.below(6), 9 + random.below(12), 20 + random.below(20)});
+    const int width = 20 + random.below(50);
+    const NodeId first =
+        net.activation(net.conv(GraphBuilder::input(), width, {axis(), axis()}), {Function::relu6});
+    const NodeId inner = net.conv(net.dropout(first, 0.2), width, Window::same(3));
+    const NodeId sum = net.add(net.conv(net.relu(inner), width, Window::same(3)), first);
+    const Model model = enlivened(
+        net.finish({net.dense(net.flatten(net.activation(sum, {Function::leaky_relu, 0.1})), 7)}));
+    const EvaluatorOptions options{.samples = 2, .execution = {.threads = 1 + random.below(3)}};
+    CAPTURE(seed, width);
+    CHECK(error_of(model, 2 + random.below(2), options) < 2e-5);
+    const std::vector<std::string> kernels = backend()(model.graph, options)->kernels();
+    for (int layer = 0; layer < 3; ++layer)
+      CHECK_THAT(kernels[layer], ContainsSubstring("winograd"));
+  }
+}
+
 TEST_CASE("more passes than fit in the cache run in groups", "[kernels]") {
   const double rate = GENERATE(0.0, 0.85);
   const Model model = prune(medley({5, 6, 2}, MaskUnit::filter), {rate, Pruning::uniform});

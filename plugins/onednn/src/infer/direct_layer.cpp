@@ -4,6 +4,7 @@
 #include "common/threads.hpp"
 #include "infer/layer.hpp"
 #include "infer/primitive.hpp"
+#include "infer/winograd.hpp"
 
 namespace bnnopt::onednn::infer {
 
@@ -35,6 +36,8 @@ class DirectLayer : public Layer {
   [[nodiscard]] std::int64_t weight_bytes() const override { return node_.weights()->size() * 4; }
 
   Kernel make_kernel(const LayerCall& call, Workspace& workspace) override {
+    if (type_ == Type::f32 && winograd_.suits(call.output->items))
+      return winograd_.make_kernel(call, workspace);
     constexpr int macs_per_cycle = 16;
     const std::int64_t pixels = geometry_.output.pixels() * call.output->items;
     const int threads = threads_for(node_.weights()->size() * pixels / macs_per_cycle, workspace);
@@ -85,8 +88,7 @@ class DirectLayer : public Layer {
     convolve.bind(DNNL_ARG_WEIGHTS,
                   weights_.get(description.weights_desc(), geometry_.stored_weights(),
                                node_.weights()->values().data(), engine_));
-    convolve.bind(DNNL_ARG_BIAS,
-                  {geometry_.bias(), engine_, const_cast<float*>(bias.values().data())});
+    convolve.bind(DNNL_ARG_BIAS, bias.values().data());
     return convolve;
   }
 
@@ -95,6 +97,7 @@ class DirectLayer : public Layer {
   Type type_;
   dnnl::engine engine_{dnnl::engine::kind::cpu, 0};
   WeightLayouts weights_;
+  Winograd winograd_{node_, geometry_};
 };
 
 }  // namespace

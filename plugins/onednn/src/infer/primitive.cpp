@@ -6,39 +6,41 @@
 
 namespace bnnopt::onednn::infer {
 
+namespace {
+
+BoundPrimitive::Argument unbound(const dnnl::primitive_desc_base& description, int name) {
+  return {name, description.query_md(dnnl::query::exec_arg_md, name), nullptr};
+}
+
+}  // namespace
+
 Primitive::Primitive(const dnnl::primitive_desc_base& description, int threads)
-    : primitive_(description.get()),
+    : primitive_(dnnl::primitive(description.get()), description.get_engine(),
+                 {unbound(description, DNNL_ARG_SRC), unbound(description, DNNL_ARG_DST),
+                  unbound(description, DNNL_ARG_WEIGHTS), unbound(description, DNNL_ARG_BIAS),
+                  unbound(description, DNNL_ARG_SCRATCHPAD)}),
       stream_(description.get_engine()),
-      source_(description.src_desc(0), description.get_engine(), nullptr),
-      target_(description.dst_desc(0), description.get_engine(), nullptr),
-      scratchpad_(description.scratchpad_desc(), description.get_engine(), nullptr),
-      arguments_{{DNNL_ARG_SRC, source_}, {DNNL_ARG_DST, target_}},
       scratchpad_bytes_(description.scratchpad_desc().get_size()),
       name_(description.impl_info_str()),
-      threads_(threads) {
-  if (scratchpad_bytes_ > 0) bind(DNNL_ARG_SCRATCHPAD, scratchpad_);
-}
+      threads_(threads) {}
 
 void Primitive::operator()(const void* source, void* target, void* scratchpad) const {
   const ThreadLimit limit(threads_);
-  source_.set_data_handle(const_cast<void*>(source));
-  target_.set_data_handle(target);
-  if (scratchpad_bytes_ > 0) scratchpad_.set_data_handle(scratchpad);
-  primitive_.execute(stream_, arguments_);
+  bind(DNNL_ARG_SRC, source);
+  bind(DNNL_ARG_DST, target);
+  bind(DNNL_ARG_SCRATCHPAD, scratchpad);
+  primitive_.run(stream_);
 }
 
-dnnl::memory WeightLayouts::get(const Layout& wanted, const Layout& stored, const float* values,
-                                const dnnl::engine& engine) {
+const void* WeightLayouts::get(const Layout& wanted, const Layout& stored, const float* values,
+                               const dnnl::engine& engine) {
   const std::scoped_lock lock(mutex_);
   for (const dnnl::memory& copy : copies_) {
-    if (copy.get_desc() == wanted) return copy;
+    if (copy.get_desc() == wanted) return copy.get_data_handle();
   }
-  dnnl::memory from(stored, engine, const_cast<float*>(values));
-  dnnl::memory to(wanted, engine);
-  dnnl::stream stream(engine);
-  dnnl::reorder(from, to).execute(stream, from, to);
-  stream.wait();
-  return copies_.emplace_back(to);
+  void* copy = copies_.emplace_back(wanted, engine).get_data_handle();
+  BoundPrimitive::reorder(engine, stored, values, wanted, copy).run(dnnl::stream(engine));
+  return copy;
 }
 
 int threads_for(std::int64_t cycles, const Workspace& workspace) {

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <list>
 #include <mutex>
 #include <string>
-#include <unordered_map>
+#include <vector>
 
+#include "common/bound_primitive.hpp"
 #include "common/layer_geometry.hpp"
 #include "infer/value.hpp"
 
@@ -15,20 +15,17 @@ class Primitive {
  public:
   Primitive(const dnnl::primitive_desc_base& description, int threads);
 
-  /// Sets an argument that stays the same.
-  void bind(int argument, const dnnl::memory& memory) { arguments_[argument] = memory; }
+  /// Sets the weights or the bias.
+  void bind(int argument, const void* data) const { primitive_.bind(argument, data); }
   void operator()(const void* source, void* target, void* scratchpad) const;
 
   [[nodiscard]] std::size_t scratchpad_bytes() const { return scratchpad_bytes_; }
   [[nodiscard]] const std::string& name() const { return name_; }
 
  private:
-  dnnl::primitive primitive_;
+  BoundPrimitive primitive_;
   dnnl::stream stream_;
-  dnnl::memory source_;
-  dnnl::memory target_;
-  dnnl::memory scratchpad_;
-  std::unordered_map<int, dnnl::memory> arguments_;
+
   std::size_t scratchpad_bytes_;
   std::string name_;
   int threads_;
@@ -38,12 +35,12 @@ class Primitive {
 class WeightLayouts {
  public:
   /// The copy in layout `wanted`. The first call for a layout makes it from `values`.
-  [[nodiscard]] dnnl::memory get(const Layout& wanted, const Layout& stored, const float* values,
-                                 const dnnl::engine& engine);
+  [[nodiscard]] const void* get(const Layout& wanted, const Layout& stored, const float* values,
+                                const dnnl::engine& engine);
 
  private:
   std::mutex mutex_;
-  std::list<dnnl::memory> copies_;
+  std::vector<dnnl::memory> copies_;
 };
 
 /// How many of the workspace's threads are worth waking for work of about this many cycles.

@@ -8,18 +8,9 @@
 #include "bnnopt/base/mask.hpp"
 #include "bnnopt/base/shape.hpp"
 #include "common/buffer.hpp"
+#include "common/lanes.hpp"
 
 namespace bnnopt::onednn::infer {
-
-/// Floats in the widest vector. Kernels may overrun a row or a value by fewer than this many.
-inline constexpr int max_lanes = 16;
-
-constexpr std::int64_t divide_up(std::int64_t count, std::int64_t size) {
-  return (count + size - 1) / size;
-}
-constexpr std::int64_t round_up(std::int64_t count, std::int64_t size) {
-  return divide_up(count, size) * size;
-}
 
 enum class Order {
   /// [item][pixel][channel], for oneDNN.

@@ -36,7 +36,7 @@ void* Parameter::packed(const Layout& layout) {
 
 void Parameter::update(const UpdateStep& step, int part, int parts) {
   const auto start_of = [&](int index) {
-    return std::min(size(), (size() * index / parts + max_lanes - 1) / max_lanes * max_lanes);
+    return std::min(size(), round_up(size() * index / parts, max_lanes));
   };
   update_kernel_(step, {values(), velocity_, mean_square_, mask_, gradients_}, start_of(part),
                  start_of(part + 1));

@@ -6,8 +6,8 @@
 
 #include "bnnopt/learn/trainer.hpp"
 #include "common/arena.hpp"
+#include "common/bound_primitive.hpp"
 #include "common/dnnl.hpp"
-#include "train/bound_primitive.hpp"
 #include "train/kernels/update.hpp"
 
 namespace bnnopt::onednn {

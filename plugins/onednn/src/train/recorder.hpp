@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "train/bound_primitive.hpp"
+#include "common/bound_primitive.hpp"
 #include "train/kernels/elementwise.hpp"
 #include "train/program.hpp"
 #include "train/team.hpp"

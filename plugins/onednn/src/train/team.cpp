@@ -14,10 +14,6 @@ namespace bnnopt::onednn {
 
 namespace {
 
-int divide_up(std::int64_t count, std::int64_t parts) {
-  return static_cast<int>((count + parts - 1) / parts);
-}
-
 Element element_for(Precision precision) {
   if (precision == Precision::bf16 && !has_bf16())
     throw Error("precision is bf16, but this CPU has no bf16 arithmetic; use auto or f32");

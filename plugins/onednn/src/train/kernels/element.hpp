@@ -2,6 +2,8 @@
 
 #include <cstddef>
 
+#include "common/lanes.hpp"
+
 namespace bnnopt::onednn {
 
 /// How values and their gradients are stored. Arithmetic is f32 either way.
@@ -11,8 +13,5 @@ namespace bnnopt::onednn {
 enum class Element { f32, bf16 };
 
 constexpr std::size_t size_of(Element element) { return element == Element::f32 ? 4 : 2; }
-
-/// Floats in the widest vector.
-inline constexpr int max_lanes = 16;
 
 }  // namespace bnnopt::onednn

@@ -6,7 +6,7 @@
 #define HWY_TARGET_INCLUDE "train/kernels/elementwise.cpp"
 #include <hwy/foreach_target.h>
 
-#include "train/kernels/vectors-inl.hpp"
+#include "common/vectors-inl.hpp"
 
 #include <hwy/contrib/math/math-inl.h>
 

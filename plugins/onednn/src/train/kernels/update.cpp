@@ -8,7 +8,7 @@
 #define HWY_TARGET_INCLUDE "train/kernels/update.cpp"
 #include <hwy/foreach_target.h>
 
-#include "train/kernels/vectors-inl.hpp"
+#include "common/vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace bnnopt::onednn::HWY_NAMESPACE {
