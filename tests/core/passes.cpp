@@ -279,6 +279,17 @@ TEST_CASE("pruning channels gives a smaller network that equals the masked one",
   CHECK(relative_error(logits_of(shrunk), logits_of(sparse)) < 1e-12);
 }
 
+TEST_CASE("pruning without saliency starves no layer", "[passes]") {
+  // Equal weights in layers of unequal cost: the ranking alone has to spread the loss.
+  const Model sparse = prune(lenet5(), {0.9});
+  const Cost cost = cost_of(sparse.graph, 1);
+  for (NodeId id = 0; id < sparse.graph.size(); ++id) {
+    if (sparse.graph[id].as<Conv>() != nullptr) CHECK(2 * cost.layers[id].macs > cost.flop / 4);
+  }
+  const Model narrow = prune(scale(resnet(), {0.25}), {0.8, Pruning::channels});
+  CHECK(std::ranges::min(widths_of(narrow)) >= 3);
+}
+
 TEST_CASE("removing unread channels changes no output", "[passes]") {
   const Model model = random_model(GENERATE(any_seed()), {.dropout = false});
   const Model sparse = prune(model, {0.93, Pruning::uniform});

@@ -24,16 +24,42 @@ Error out_of_reach(double rate, std::string_view what) {
                   rate, what)};
 }
 
-Saliency relative_squares(const Graph& graph) {
+// Floats that are not negative sort as their bits do, so a histogram of the upper bits can stand in
+// for most of a sort.
+constexpr unsigned bucket_shift = 16;
+constexpr std::uint32_t bucket_width = 1U << bucket_shift;
+constexpr std::size_t buckets = std::size_t{1} << (32 - bucket_shift);
+
+// Lee et al.'s LAMP (ICLR'21): each score over the sum of those that are at least as large. The
+// k-th largest gets at most about 1/k, so the last few of a layer always outrank the bulk of
+// another.
+template <class Score>
+void rank_within_layer(std::vector<Score>& scores) {
+  const auto bits_of = [](Score score) {
+    return std::bit_cast<std::uint32_t>(static_cast<float>(score));
+  };
+  std::vector<double> from(buckets + 1);
+  for (const Score score : scores) from[bits_of(score) >> bucket_shift] += score;
+  std::partial_sum(from.rbegin(), from.rend(), from.rbegin());
+  for (Score& score : scores) {
+    if (score == 0) continue;
+    const std::uint32_t bits = bits_of(score);
+    const double* ends = &from[bits >> bucket_shift];
+    const double position = static_cast<double>(bits % bucket_width) / bucket_width;
+    score = static_cast<Score>(score / (score + ends[0] + position * (ends[1] - ends[0])));
+  }
+}
+
+// What stands in for a trainer's saliency.
+Saliency lamp_scores(const Graph& graph) {
   Saliency saliency(graph.size());
   for (NodeId id = 0; id < graph.size(); ++id) {
-    if (graph[id].weights() == nullptr) continue;
-    const std::span<const float> weights = graph[id].weights()->values();
-    const double total = std::inner_product(weights.begin(), weights.end(), weights.begin(), 1e-30);
-    saliency[id].resize(weights.size());
-    std::ranges::transform(weights, saliency[id].begin(), [&](float weight) {
-      return static_cast<float>(weight * weight / total);
-    });
+    const Tensor* weights = graph[id].weights();
+    if (weights == nullptr) continue;
+    saliency[id].resize(weights->size());
+    std::ranges::transform(weights->values(), saliency[id].begin(),
+                           [](float weight) { return weight * weight; });
+    rank_within_layer(saliency[id]);
   }
   return saliency;
 }
@@ -60,11 +86,9 @@ void mask_smallest(const Tensor& weights, double rate, std::vector<std::uint8_t>
   for (const auto& [size, index] : std::span(sizes).first(count)) mask[index] = 0;
 }
 
-// Removes weights in the order of their saliency per multiply-accumulate. Floats that are not
-// negative sort as their bits do, so a histogram finds the few that lie near the cut, and only
-// those need sorting.
+// Removes weights in the order of their saliency per multiply-accumulate. Only the few that lie in
+// the bucket of the cut need sorting.
 void mask_cheapest(const Graph& graph, double rate, const Saliency& saliency, Masks& masks) {
-  constexpr unsigned bucket_shift = 16;
   std::int64_t total = 0;
   std::int64_t removed = 0;
   std::vector<std::int64_t> spared(graph.size());
@@ -86,7 +110,7 @@ void mask_cheapest(const Graph& graph, double rate, const Saliency& saliency, Ma
     }
   };
 
-  std::vector<std::int64_t> macs(std::size_t{1} << (32 - bucket_shift));
+  std::vector<std::int64_t> macs(buckets);
   for_each_candidate([&](std::uint32_t score, NodeId id, std::int64_t /*index*/) {
     macs[score >> bucket_shift] += graph[id].shape.pixels();
   });
@@ -116,16 +140,19 @@ std::vector<ChannelUnit> removal_order(const Graph& graph, const ChannelGroups& 
   auto macs = per_unit(channels, 0.0);
   for (NodeId id = 0; id < graph.size(); ++id) {
     const auto pixels = static_cast<double>(graph[id].shape.pixels());
-    for_each_weight(graph, channels, id,
-                    [&](std::int64_t index, ChannelUnit made, ChannelUnit read) {
-                      worth[read.group][read.unit] += saliency[id][index];
-                      macs[read.group][read.unit] += pixels;
-                      macs[made.group][made.unit] += pixels;
-                    });
+    const Tensor* weights = graph[id].weights();
+    for_each_weight(
+        graph, channels, id, [&](std::int64_t index, ChannelUnit made, ChannelUnit read) {
+          worth[read.group][read.unit] +=
+              saliency.empty() ? (*weights)[index] * (*weights)[index] : saliency[id][index];
+          macs[read.group][read.unit] += pixels;
+          macs[made.group][made.unit] += pixels;
+        });
   }
   std::vector<ChannelUnit> order;
   for (int group = 0; group < std::ssize(worth); ++group) {
     if (channels.groups[group].fixed) continue;
+    if (saliency.empty()) rank_within_layer(worth[group]);
     const auto spared = std::ranges::max_element(worth[group]) - worth[group].begin();
     for (int unit = 0; unit < std::ssize(worth[group]); ++unit) {
       if (unit != spared) order.push_back({group, unit});
@@ -183,11 +210,12 @@ Masks choose_masks(const Graph& graph, const PruneOptions& options, const Salien
     }
     return masks;
   }
-  const auto mask = options.method == Pruning::channels ? mask_channels : mask_cheapest;
-  if (saliency.empty()) {
-    mask(graph, options.rate, relative_squares(graph), masks);
+  if (options.method == Pruning::channels) {
+    mask_channels(graph, options.rate, saliency, masks);
+  } else if (saliency.empty()) {
+    mask_cheapest(graph, options.rate, lamp_scores(graph), masks);
   } else {
-    mask(graph, options.rate, saliency, masks);
+    mask_cheapest(graph, options.rate, saliency, masks);
   }
   return masks;
 }

@@ -29,8 +29,8 @@ struct Design {
 /// `network`, scaled and made Bayesian: what training starts from, and then prunes.
 [[nodiscard]] Model before_training(Model network, const Design& design);
 
-/// The same, pruned in one step: it costs what the trained design will. `flop` is exact. How
-/// cost-aware pruning divides it between layers, and so `flop_cached`, depends on the training.
+/// The same, pruned in one step. Under uniform pruning it costs what the trained design will.
+/// Otherwise only `flop` does, to within one weight or channel: training decides which ones go.
 [[nodiscard]] Model preview(Model network, const Design& design);
 
 }  // namespace bnnopt
