@@ -110,7 +110,12 @@ void require_output(const fs::path& out, const fs::path& extension,
       throw Error(fmt::format("--out '{}' is also an input; choose another path", out.string()));
     }
   }
-  if (fs::file_size(out, ignored) != 0 && !ignored && out.extension() != extension) {
+  if (out.extension() == extension) return;
+  if (out.has_extension()) {
+    throw Error(fmt::format("--out '{}' would hold a {} file; give it that extension", out.string(),
+                            extension.string()));
+  }
+  if (fs::file_size(out, ignored) != 0 && !ignored) {
     throw Error(fmt::format("--out '{}' exists and is not a {} file; choose another path",
                             out.string(), extension.string()));
   }

@@ -47,7 +47,7 @@ TEST_CASE("Every command has help that names its example") {
 TEST_CASE("inspect gives the cost that the layers add up to") {
   const Workspace workspace;
   constexpr int deterministic = 28 * 28 * 500 + 14 * 14 * 10'000 + 8000;
-  const Json cost = json_of(workspace, "inspect lenet5 --samples 3");
+  const Json cost = json_of(workspace, "inspect lenet5 --samples 3 --exits 1 --seed 1 --threads 1");
   CHECK(cost.at("flop") == 2 * 3 * (deterministic + 1000));
   CHECK(cost.at("flop_cached") == 2 * (deterministic + 3 * 1000));
   CHECK(cost.at("nonzero_weights") == 19'500);

@@ -112,6 +112,7 @@ TEST_CASE("train refuses bad options, designs and data before it starts") {
               {"--data page", "looks like HTML"},
               {"--data test-only", "no training images"},
               {"--out data", "cannot write 'data'"},
+              {"--out b.onnx", "would hold a .bnn file"},
               {"--out a.bnn/b.bnn", "not a folder"},
               {"--out data/train-images-idx3-ubyte", "is not a .bnn file"}});
 }
@@ -142,6 +143,7 @@ TEST_CASE("The commands that read a model refuse a bad one, and never write over
               {"predict a.bnn --out p.npy", "either --data or --input"},
               {"predict a.bnn --data data --input x.npy --out p.npy", "either --data or --input"},
               {"predict a.bnn --data data --out p.npy --batch-size 0", "batch-size is 0"},
+              {"predict a.bnn --data data --out p.csv", "would hold a .npy file"},
               {"predict a.bnn --data data --out a.bnn", "also an input"},
               {"predict a.bnn --input x.npy --out x.npy", "also an input"},
               {"predict a.bnn --input x.npy --out p.npy", "takes (images, 14, 14, 1)"},

@@ -10,6 +10,7 @@
 #include "bnnopt/flow/train.hpp"
 #include "bnnopt/ir/model_file.hpp"
 #include "bnnopt/networks/networks.hpp"
+#include "bnnopt/passes/scale.hpp"
 #include "bnnopt/plugins/onednn.hpp"
 #include "support/compare.hpp"
 #include "support/data.hpp"
@@ -145,6 +146,11 @@ TEST_CASE("bad options throw before a trainer is made", "[flow]") {
   const std::vector<std::pair<std::string, void (*)(Job&)>> faults{
       {"epochs is 0", [](Job& job) { job.options.recipe.epochs = 0; }},
       {"batch-size is 0", [](Job& job) { job.options.recipe.batch_size = 0; }},
+      {"one value to normalize",
+       [](Job& job) {
+         job.network = scale(vgg11({Shape{14, 14, 1}, 4}), {0.05});
+         job.options.recipe.batch_size = 1;
+       }},
       {"learning-rate is -1", [](Job& job) { job.options.recipe.learning_rate = -1; }},
       {"scale is 2", [](Job& job) { job.options.design.scale = 2; }},
       {"prune is 0.9999", [](Job& job) { job.options.design.prune = 0.9999; }},

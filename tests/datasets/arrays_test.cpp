@@ -85,12 +85,32 @@ TEST_CASE("load_images takes the usual layouts and applies the model's preproces
   const Floats channels_last{16, 104, 32, 105, 48, 106};
   const Floats expected{1, 4, 2, 5, 3, 6};
   CHECK(image_of(Tensor({1, 1, 3, 2}, channels_last)) == expected);
-  CHECK(image_of(Tensor({1, 6}, channels_last)) == expected);
   CHECK(image_of(Tensor({1, 2, 1, 3}, Floats{16, 32, 48, 104, 105, 106})) == expected);
 
   CHECK_THROWS_WITH(image_of(Tensor({1, 3, 2})), ContainsSubstring("takes (images, 1, 3, 2)"));
-  CHECK_THROWS_WITH(image_of(Tensor({1, 6}, 0.5)), ContainsSubstring("between 0 and 1"));
-  CHECK_THROWS_WITH(image_of(Tensor({1, 6}, NAN)), ContainsSubstring("x.npy"));
+  CHECK_THROWS_WITH(image_of(Tensor({1, 6}, channels_last)), ContainsSubstring("shape is (1, 6)"));
+  CHECK_THROWS_WITH(image_of(Tensor({1, 1, 3, 2}, NAN)), ContainsSubstring("x.npy"));
+}
+
+TEST_CASE("load_images undoes a scaling to 0 to 1, and refuses any other") {
+  Model model = mlp({.input = Shape{1, 2, 1}});
+  const ScratchFolder folder;
+  const auto image_of = [&](const Floats& saved) {
+    write_npy(folder / "x.npy", Tensor({1, 2}, saved));
+    Floats values(2);
+    load_images(folder / "x.npy", model).read(0, values);
+    return values;
+  };
+  model.preprocessing = {.mean = {32}, .deviation = {64}};
+  CHECK(image_of({0.2F, 1}) == image_of({51, 255}));
+  CHECK(image_of({0, 4}) == Floats{-0.5, -0.4375});
+  CHECK_THROWS_WITH(image_of({-0.42F, 2.82F}), ContainsSubstring("between -0.42 and 2.82"));
+  CHECK_THROWS_WITH(image_of({-1, 1}), ContainsSubstring("without normalizing"));
+
+  model.preprocessing = {.mean = {0.5}, .deviation = {0.25}};
+  CHECK(image_of({0.25, 1}) == Floats{-1, 2});
+  model.preprocessing = {.mean = {9000}, .deviation = {4000}};
+  CHECK_THROWS_WITH(image_of({0.25, 1}), ContainsSubstring("without normalizing"));
 }
 
 TEST_CASE("load_network fits a built-in network to the data, and reads a file as it is") {

@@ -37,7 +37,9 @@ class Inspect : public Command {
   Syntax syntax() override {
     return {{"inspect", "Show a design's layers and cost", "lenet5 --scale 0.5 --prune 0.9"},
             {{"Input", {network_argument(network_), data_option(data_), samples_option(samples_)}},
-             design_options(design_)}};
+             design_options(design_),
+             {"Taken for the sake of shared scripts and config files; they change no cost",
+              {seed_option(seed_), threads_option(threads_)}}}};
   }
 
   ExitCode run(Context& context) override {
@@ -56,6 +58,8 @@ class Inspect : public Command {
   std::string data_;
   Design design_;
   int samples_ = default_samples;
+  Seed seed_ = 0;
+  int threads_ = 0;
 };
 
 }  // namespace

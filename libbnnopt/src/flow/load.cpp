@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <cstdlib>
 #include <utility>
 
@@ -76,7 +77,9 @@ void arrange(Array& array, const Shape& shape) {
     return array.dims.size() == image.size() + 1 && array.dims.front() > 0 &&
            std::equal(image.begin(), image.end(), array.dims.begin() + 1);
   };
-  if (is_batch_of({height, width, channels}) || is_batch_of({shape.size()})) return;
+  if (is_batch_of({height, width, channels})) return;
+  // A flat colour image does not say whether its channels came first or last.
+  if ((channels == 1 || shape.pixels() == 1) && is_batch_of({shape.size()})) return;
   if (channels == 1 && is_batch_of({height, width})) return;
   if (!is_batch_of({channels, height, width})) {
     throw Error(fmt::format("its shape is ({}); the model takes (images, {}, {}, {})",
@@ -85,17 +88,28 @@ void arrange(Array& array, const Shape& shape) {
   std::visit([&](auto& values) { move_channels_last(values, shape); }, array.values);
 }
 
-// To a model that was trained on 0 to 255, images scaled to 0 to 1 would all look black.
-void require_raw_range(const Array& array, const Preprocessing& preprocessing) {
-  constexpr float wide_deviation = 10;
-  const auto* values = std::get_if<std::vector<float>>(&array.values);
+// To a model that was trained on 0 to 255, rescaled images would all look black. Those from 0 to 1
+// can be put back, but a standardization could have used any mean and deviation.
+void restore_raw_range(Array& array, const Preprocessing& preprocessing) {
+  constexpr float white = 255;
+  // Beyond what standardized images reach, and below the deviation of 8-bit ones.
+  constexpr float narrow = 10;
+  auto* values = std::get_if<std::vector<float>>(&array.values);
   if (values == nullptr || preprocessing.deviation.empty()) return;
+  const float mean = preprocessing.mean.front();
+  const float deviation = preprocessing.deviation.front();
   const auto [low, high] = std::ranges::minmax(*values);
-  if (low >= 0 && high > 0 && high <= 1 && preprocessing.deviation.front() > wide_deviation) {
-    throw Error(
-        fmt::format("its values lie between 0 and 1, but the model was trained on values with a "
-                    "deviation of {:.0f}; save them unscaled, such as 0 to 255",
-                    preprocessing.deviation.front()));
+  if (deviation <= narrow || low <= -narrow || high >= narrow) return;
+
+  const bool fits_bytes = mean > 0 && mean < white && deviation <= white / 2;
+  if (fits_bytes && low >= 0 && high <= 1) {
+    for (float& value : *values) value *= white;
+  } else if (std::ranges::any_of(
+                 *values, [](float value) { return value < 0 || value != std::floor(value); })) {
+    throw Error(fmt::format(
+        "its values lie between {:.3g} and {:.3g}, but the model was trained on values with a "
+        "deviation of {:.0f}; save them without normalizing, as the model does that itself",
+        low, high, deviation));
   }
 }
 
@@ -154,7 +168,7 @@ Images load_images(const fs::path& path, const Model& model) {
   try {
     const Shape shape = model.graph.input_shape();
     arrange(array, shape);
-    require_raw_range(array, model.preprocessing);
+    restore_raw_range(array, model.preprocessing);
     const Dataset unlabelled({.shape = shape, .class_names = {"unknown"}}, std::move(array.values),
                              std::vector<int>(array.dims.front()));
     return preprocessed(unlabelled, model.preprocessing);

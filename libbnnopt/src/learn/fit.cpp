@@ -106,6 +106,16 @@ void validate(const Model& model, const Dataset& data, const FitOptions& options
   validate(options.recipe);
   verify(model);
   require_match(model, data);
+  for (const Node& node : model.graph.nodes) {
+    // One value less its own mean is 0, whatever the image.
+    if (node.as<BatchNorm>() != nullptr && node.shape.pixels() == 1 &&
+        std::min(options.recipe.batch_size, data.size()) == 1) {
+      throw Error(
+          fmt::format("batch-size is 1, which leaves the batch norm '{}' one value to normalize; "
+                      "use at least 2",
+                      node.name));
+    }
+  }
   static_cast<void>(resolve_threads(options.execution.threads));
   static_cast<void>(choose_masks(model.graph, options.prune));
 }

@@ -27,9 +27,9 @@ namespace bnnopt {
 /// its input shape and its classes from `data`, unless that has no images.
 [[nodiscard]] Model load_network(const std::string& source, const Data& data = {});
 
-/// The images in a .npy file, preprocessed for `model`. They hold raw values, in the range of the
-/// model's training data, as [images, height, width, channels]. Channels may also come first or,
-/// if there is one, be left out, and each image may be flattened.
+/// The images in a .npy file, preprocessed for `model`. They hold raw values or, for a model of
+/// 8-bit images, floats from 0 to 1. The shape is [images, height, width, channels]. Channels may
+/// also come first. If there is one, it may be left out, and each image may be flattened.
 [[nodiscard]] Images load_images(const std::filesystem::path& path, const Model& model);
 
 }  // namespace bnnopt
