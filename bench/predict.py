@@ -32,7 +32,7 @@ DESIGNS = [
     "resnet18:0.6:1",
     "resnet18:0.35:3",
     "vgg11:0.5:2",
-    "separable:1:1",
+    "branching:1:1",
 ]
 
 

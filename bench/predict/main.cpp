@@ -20,7 +20,7 @@ namespace {
 using namespace bnnopt;
 
 // Unlike the built-in networks: depthwise and 1x1 convolutions, a concat, odd sizes and widths.
-Model separable() {
+Model branching() {
   GraphBuilder net({45, 45, 3});
   const auto unit = [&](NodeId value, int filters, const Window& window, int groups) {
     const NodeId sums = net.conv(value, filters, window, {.groups = groups, .bias = false});
@@ -58,7 +58,7 @@ void restore_gain(Graph& graph) {
 
 void write_model(const std::vector<std::string>& words) {
   Model model =
-      before_training(words[2] == "separable" ? separable() : make_network(words[2]),
+      before_training(words[2] == "branching" ? branching() : make_network(words[2]),
                       {.scale = std::stod(words[3]), .bayes_layers = std::stoi(words[4])});
   spread_weights(model.graph);
   model = prune(std::move(model), {std::stod(words[5]), from_name<Pruning>("pruning", words[6])});

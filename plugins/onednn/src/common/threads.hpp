@@ -25,13 +25,18 @@ class ThreadLimit {
 /// threads, and with oneDNN on one thread inside. Rethrows the first exception when all are done.
 template <class Work>
 void for_each_worker(int workers, const Work& work) {
+  const auto work_alone = [&](int worker) {
+    const ThreadLimit alone(1);
+    work(worker);
+  };
+  // Even a parallel region of one thread takes longer than a small layer.
+  if (workers == 1) return work_alone(0);
   std::exception_ptr failure;
   std::once_flag failed;
-#pragma omp parallel for num_threads(workers) schedule(static, 1) if (workers > 1)
+#pragma omp parallel for num_threads(workers) schedule(static, 1)
   for (int worker = 0; worker < workers; ++worker) {
     try {
-      const ThreadLimit alone(1);
-      work(worker);
+      work_alone(worker);
     } catch (...) {
       std::call_once(failed, [&] { failure = std::current_exception(); });
     }

@@ -50,20 +50,20 @@ class DirectLayer : public Layer {
     };
     if (type_ == Type::f32) {
       workspace.reserve(convolve.scratchpad_bytes());
-      return {[=, &workspace] { run(call.input->data, workspace.scratch.as()); }, convolve.name()};
+      return {[=, &workspace] { run(call.input->data, workspace.scratch); }, convolve.name()};
     }
 
     const Layout narrow = layout(*call.input, type_);
     const Primitive round(dnnl::reorder::primitive_desc(engine_, layout(*call.input, Type::f32),
                                                         engine_, narrow, own_scratchpad()),
                           threads);
-    const std::size_t narrow_bytes = round_up(narrow.get_size(), Buffer::slack);
-    workspace.reserve(narrow_bytes +
+    const std::int64_t narrow_floats = round_up(divide_up(call.input->size(), 2), max_lanes);
+    workspace.reserve(narrow_floats * sizeof(float) +
                       std::max(convolve.scratchpad_bytes(), round.scratchpad_bytes()));
     return {[=, &workspace] {
-              char* rounded = workspace.scratch.as<char>();
-              round(call.input->data, rounded, rounded + narrow_bytes);
-              run(rounded, rounded + narrow_bytes);
+              float* rounded = workspace.scratch;
+              round(call.input->data, rounded, rounded + narrow_floats);
+              run(rounded, rounded + narrow_floats);
             },
             convolve.name()};
   }

@@ -92,14 +92,14 @@ Step dropout_step(const Dropout& op, const Value& input, const Value& output,
   if (input.in_planes()) {
     workspace.reserve(sizeof(float) * max_lanes * units_per_mask_block);
     return [&input, &output, &workspace, op, drop = BNNOPT_WIDEST(drop_planes)] {
-      drop(op, workspace.draw, input, output, workspace.scratch.as<float>());
+      drop(op, workspace.draw, input, output, workspace.scratch);
     };
   }
   const std::int64_t units = op.units(input.shape);
   workspace.reserve(units * sizeof(float));
   return [&input, &output, &workspace, op, units, draw_mask = mask_kernel(),
           scale = BNNOPT_WIDEST(scale_rows)] {
-    auto* factors = workspace.scratch.as<float>();
+    auto* factors = workspace.scratch;
     const std::int64_t size = input.shape.size();
     for (int item = 0; item < input.items; ++item) {
       draw_mask(op, workspace.draw.key(op.layer, item), units, factors);

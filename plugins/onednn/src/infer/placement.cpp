@@ -80,11 +80,10 @@ class Placement {
 
 }  // namespace
 
-Buffer place_values(Schedule& schedule) {
+void place_values(Schedule& schedule, Arena& arena) {
   const Placement placement(schedule);
-  Buffer memory(placement.size() * sizeof(float));
-  for (Value& value : schedule.values) value.data = memory.as<float>() + placement.offset(value);
-  return memory;
+  auto* memory = arena.array<float>(placement.size());
+  for (Value& value : schedule.values) value.data = memory + placement.offset(value);
 }
 
 }  // namespace bnnopt::onednn::infer

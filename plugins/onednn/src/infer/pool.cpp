@@ -105,7 +105,7 @@ Step pool_planes(const Pool& op, const Value& input, const Value& output, Worksp
           down = pool_axis(op.window.y, 1, from.height, to.height, row),
           across = pool_axis(op.window.x, to.height, from.width, to.width, input.items),
           weights = average_weights(op, input, output, input.items)] {
-    const Planes between{workspace.scratch.as<float>(), stride};
+    const Planes between{workspace.scratch, stride};
     for (int first = 0; first < input.shape.channels; first += block) {
       const int count = std::min(int{block}, input.shape.channels - first);
       const Planes result = planes_of(output).from(first);

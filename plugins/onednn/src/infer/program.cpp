@@ -9,9 +9,10 @@ Program::Program(const Network& network, int images, int threads)
     : network_(network),
       workspace_{.threads = threads},
       schedule_(make_schedule(network, images, workspace_)),
-      memory_(place_values(schedule_)),
+
       logits_({images, network.passes, network.graph.classes()}) {
-  workspace_.scratch = Buffer(workspace_.scratch_bytes);
+  place_values(schedule_, arena_);
+  workspace_.scratch = static_cast<float*>(arena_.allocate(workspace_.scratch_bytes));
 }
 
 void Program::run(const Images& images, int first, const Sampling& sampling,

@@ -25,7 +25,7 @@ class Program {
   const Network& network_;
   Workspace workspace_;
   Schedule schedule_;
-  Buffer memory_;
+  Arena arena_;
   /// [images, passes, classes], of one exit.
   Tensor logits_;
   /// The images that want the next exit.

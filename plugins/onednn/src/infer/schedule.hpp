@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "common/arena.hpp"
 #include "infer/network.hpp"
 #include "infer/value.hpp"
 
@@ -38,7 +39,7 @@ struct Schedule {
 /// Fuses ops, inserts changes of order, and makes the steps. The values have no memory yet.
 [[nodiscard]] Schedule make_schedule(const Network& network, int images, Workspace& workspace);
 
-/// Points each value into the buffer that it returns. Values share memory unless needed at once.
-[[nodiscard]] Buffer place_values(Schedule& schedule);
+/// Gives each value its memory. Values share it unless they are needed at once.
+void place_values(Schedule& schedule, Arena& arena);
 
 }  // namespace bnnopt::onednn::infer

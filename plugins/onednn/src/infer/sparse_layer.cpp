@@ -157,10 +157,10 @@ class SparseLayer : public Layer {
 
     return {[=, this, &workspace, sums = std::move(sums), pack = std::move(pack),
              sum = sparse_kernel()] {
-              const auto run_share = [&](int worker) {
+              for_each_worker(threads, [&](int worker) {
                 Planes source = planes_of(*call.input);
                 if (pack) {
-                  const Planes packed{workspace.scratch.as<float>() + worker * packed_size, stride};
+                  const Planes packed{workspace.scratch + worker * packed_size, stride};
                   for (const auto [first, count] : read_runs_)
                     pack->copy(source.from(first), packed.from(first), count);
                   source = packed;
@@ -168,9 +168,7 @@ class SparseLayer : public Layer {
                 const int filters = geometry_.output.channels;
                 sum(sums, source.first, call, filters * worker / threads,
                     filters * (worker + 1) / threads);
-              };
-              // Even a parallel region of one thread takes longer than a small layer.
-              threads == 1 ? run_share(0) : for_each_worker(threads, run_share);
+              });
             },
             "sparse"};
   }

@@ -72,7 +72,8 @@ Step batch_norm_step(const BatchNorm& op, const Value& input, const Value& outpu
       const float* from = input.data + index * row;
       float* to = output.data + index * row;
       if (input.in_planes()) {
-        for (std::int64_t at = 0; at < row; ++at) to[at] = from[at] * factors[index] + offsets[index];
+        for (std::int64_t at = 0; at < row; ++at)
+          to[at] = from[at] * factors[index] + offsets[index];
       } else {
         for (std::int64_t at = 0; at < row; ++at) to[at] = from[at] * factors[at] + offsets[at];
       }
@@ -86,10 +87,11 @@ Step activation_step(const Activation& op, const Value& input, const Value& outp
   const auto [algorithm, alpha, beta] = as_eltwise(op);
   const Layout flat({input.size()}, dnnl::memory::data_type::f32, dnnl::memory::format_tag::x);
   const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
-  const Primitive apply(describe_eltwise(engine, own_scratchpad(), algorithm, flat, alpha, beta), 1);
+  const Primitive apply(describe_eltwise(engine, own_scratchpad(), algorithm, flat, alpha, beta),
+                        1);
   workspace.reserve(apply.scratchpad_bytes());
   return [&input, &output, &workspace, engine, apply] {
-    apply(input.data, output.data, workspace.scratch.as());
+    apply(input.data, output.data, workspace.scratch);
   };
 }
 

@@ -7,7 +7,7 @@
 
 #include "bnnopt/base/mask.hpp"
 #include "bnnopt/base/shape.hpp"
-#include "common/buffer.hpp"
+
 #include "common/lanes.hpp"
 
 namespace bnnopt::onednn::infer {
@@ -64,7 +64,7 @@ struct Workspace {
   int threads = 1;
   Draw draw;
   /// Holds nothing from one step to the next.
-  Buffer scratch;
+  float* scratch = nullptr;
   std::size_t scratch_bytes = 0;
 
   /// Asks for `scratch` to be at least this large when the steps run.

@@ -88,7 +88,7 @@ Layer::Kernel Winograd::make_kernel(const LayerCall& call, Workspace& workspace)
                      zeros = std::vector<float>(channels + max_lanes),
                      weights = weights_in(choice.weights_desc(), matrix.stored_weights())] {
     for_each_worker(threads, [&](int worker) {
-      const TileMatrices factors{workspace.scratch.as<float>() + worker * room, factor_stride};
+      const TileMatrices factors{workspace.scratch + worker * room, factor_stride};
       const TileMatrices products{factors.data + winograd_products * factor_stride, product_stride};
       const std::int64_t share = blocks / threads * block;
       const std::int64_t end = std::min(tiles, (worker + 1) * share);

@@ -28,9 +28,11 @@ HWY_INLINE void for_each_tile(const Tiles& tiles, const Visit& visit) {
   auto x = static_cast<int>(tiles.first % across * 2);
   for (std::int64_t tile = 0; tile < tiles.count; ++tile) {
     visit(tile, item, y, x);
-    if ((x += 2) < shape.width) continue;
+    x += 2;
+    if (x < shape.width) continue;
     x = 0;
-    if ((y += 2) < shape.height) continue;
+    y += 2;
+    if (y < shape.height) continue;
     y = 0;
     ++item;
   }

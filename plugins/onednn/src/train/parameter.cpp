@@ -7,12 +7,12 @@
 
 namespace bnnopt::onednn {
 
-Parameter::Parameter(dnnl::engine engine, Arena& arena, const Tensor& tensor, Layout stored,
-                     Layout working, int workers)
+Parameter::Parameter(dnnl::engine engine, Arena& arena, const Tensor& tensor, const Layout& stored,
+                     const Layout& working, int workers)
     : engine_(std::move(engine)),
       arena_(arena),
-      stored_(std::move(stored)),
-      working_(std::move(working)),
+      stored_(stored),
+      working_(working),
       size_(static_cast<std::int64_t>(working_.get_size() / sizeof(float))),
       values_(arena.array<float>(size_)),
       velocity_(arena.array<float>(size_)),

@@ -17,8 +17,8 @@ namespace bnnopt::onednn {
 class Parameter {
  public:
   /// `stored` is the layout of `tensor`, and `working` the one to train in.
-  Parameter(dnnl::engine engine, Arena& arena, const Tensor& tensor, Layout stored, Layout working,
-            int workers);
+  Parameter(dnnl::engine engine, Arena& arena, const Tensor& tensor, const Layout& stored,
+            const Layout& working, int workers);
 
   [[nodiscard]] const Layout& layout() const { return working_; }
   /// In floats, padding included.

@@ -100,8 +100,8 @@ class ShardedTrainer : public Trainer {
     std::vector<NodeId> layers(weights_.size());
     std::iota(layers.begin(), layers.end(), 0);
     std::erase_if(layers, [&](NodeId id) { return weights_[id] == nullptr; });
-    std::ranges::stable_sort(layers, std::greater{},
-                             [&](NodeId id) { return weights_[id]->size(); });
+    std::ranges::sort(layers, std::greater{},
+                      [&](NodeId id) { return std::pair(weights_[id]->size(), id); });
     std::vector<std::int64_t> loads(team_.workers);
     for (const NodeId id : layers) {
       const auto worker = std::ranges::min_element(loads) - loads.begin();

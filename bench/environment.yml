@@ -1,0 +1,10 @@
+# The peers that the benchmarks compare with. torch.compile also needs g++ on the PATH.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - numpy
+  - onnx
+  - onnxruntime=*=*cpu*
+  - pytorch-cpu
+  - safetensors
