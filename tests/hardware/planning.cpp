@@ -111,6 +111,27 @@ TEST_CASE("a skip connection with a FIFO that is too shallow deadlocks") {
   CHECK_REFUSED(estimate(plan), "deadlocks");
 }
 
+// A stage that cannot write stops reading too, so its line buffer cannot take up the difference.
+TEST_CASE("the FIFO behind a small window holds all that it makes before a large window starts") {
+  constexpr int width = 17;
+  constexpr int filters = 8;
+  GraphBuilder net({width, width, 1});
+  const NodeId small = net.conv(0, filters, Window::same(3));
+  const NodeId large = net.conv(0, filters, Window::same(5));
+  const fixed::Network network = quantized(classifier_on(net, net.add(small, large)));
+  for (const int dsp : {16, 30, 60, 120, 500}) {
+    CAPTURE(dsp);
+    Plan plan = make_plan(network, {.max_dsp = dsp});
+    const auto is_small = [&](const Stage& stage) { return stage.layer == small; };
+    Stream& fifo = plan.streams[std::ranges::find_if(plan.stages, is_small)->outputs[0]];
+    // The large window is a row and a pixel further ahead, less the FIFO before the small one.
+    const int needed = (width - Stream::min_depth) * filters / fifo.pack;
+    CHECK(fifo.depth >= needed);
+    fifo.depth = needed - 1;
+    CHECK_REFUSED(estimate(plan), "deadlocks");
+  }
+}
+
 TEST_CASE("a refusal names a budget that would do") {
   const fixed::Network network = lenet(0.9);
   const std::string message = refusal([&] { return make_plan(network, {.max_lut = 100}); });

@@ -31,6 +31,7 @@ double utilization(const Plan& plan, const Stage& stage) {
 }  // namespace
 
 Estimate estimate(const Plan& plan) {
+  require_no_deadlock(plan);
   Estimate result{.latency_cycles = latency_of(plan), .resources = total_resources(plan)};
   // The engines come one after another, each with the same stages.
   std::size_t engine_row = 0;

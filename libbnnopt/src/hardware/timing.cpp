@@ -17,7 +17,11 @@ namespace {
 using Cycle = std::int64_t;
 
 // Later rounds repeat the earlier ones, so they are extrapolated.
-constexpr int max_simulated_rounds = 16;
+int simulated_rounds(const Plan& plan) { return std::min(plan.rounds(), 16); }
+
+// A stage with a window fills its line buffer ahead of need, but only while its output has room.
+// So the first way gives its timing, and the second the least that it is sure to take in.
+enum class Loading { ahead, on_demand };
 
 // A FIFO or a line buffer.
 struct Channel {
@@ -80,6 +84,21 @@ std::vector<Step> window_steps(const Plan& plan, const Stage& stage) {
   return steps;
 }
 
+// The same steps straight from the input FIFO, which gives up each word only when it is needed.
+std::vector<Step> with_loads(const std::vector<Step>& window_steps, int words) {
+  std::vector<Step> steps;
+  int loaded = 0;
+  const auto load_up_to = [&](int end) {
+    for (; loaded < end; ++loaded) steps.push_back({loaded + 1, loaded + 1, 0, false});
+  };
+  for (const Step& step : window_steps) {
+    load_up_to(step.needs);
+    steps.push_back({loaded, loaded, step.cycles});
+  }
+  load_up_to(words);
+  return steps;
+}
+
 std::vector<Step> concat_steps(const Plan& plan, const Stage& stage) {
   const int pixels = static_cast<int>(plan.network.layers[stage.layer].shape.pixels());
   std::vector<Step> steps;
@@ -95,12 +114,13 @@ std::vector<Step> concat_steps(const Plan& plan, const Stage& stage) {
 
 class Pipeline {
  public:
-  Pipeline(const Plan& plan, int rounds) : plan_(plan), channels_(plan.streams.size()) {
+  Pipeline(const Plan& plan, int rounds, Loading loading = Loading::ahead)
+      : plan_(plan), channels_(plan.streams.size()) {
     for (const Stage& stage : plan.stages) {
       const int frames = stage.engine == Stage::shared ? 1 : rounds;
       for (const int id : stage.outputs)
         channels_[id] = {plan.streams[id].depth, plan.streams[id].words, frames};
-      add(stage, stage.kind == StageKind::mean ? rounds : frames);
+      add(stage, stage.kind == StageKind::mean ? rounds : frames, loading);
     }
   }
 
@@ -122,7 +142,7 @@ class Pipeline {
   }
 
  private:
-  void add(const Stage& stage, int frames) {
+  void add(const Stage& stage, int frames, Loading loading) {
     const fixed::Layer& layer = plan_.network.layers[stage.layer];
     const StageCost cost = stage_cost(plan_, stage);
     const int words =
@@ -136,6 +156,8 @@ class Pipeline {
       process.steps.insert(process.steps.end(), words, {words, words});
     } else if (stage.kind != StageKind::layer) {
       process.steps.push_back({words, words, static_cast<int>(cost.busy_cycles) - words, false});
+    } else if (layer.window() != nullptr && loading == Loading::on_demand) {
+      process.steps = with_loads(window_steps(plan_, stage), words);
     } else if (layer.window() != nullptr) {
       // Filling the line buffer goes on beside the arithmetic.
       process.inputs = {static_cast<int>(channels_.size())};
@@ -200,8 +222,12 @@ int high_water(const Channel& channel) {
 
 }  // namespace
 
+void require_no_deadlock(const Plan& plan) {
+  Pipeline(plan, simulated_rounds(plan), Loading::on_demand).run();
+}
+
 std::int64_t latency_of(const Plan& plan) {
-  const int rounds = std::min(plan.rounds(), max_simulated_rounds);
+  const int rounds = simulated_rounds(plan);
   const Cycle latency = Pipeline(plan, rounds).run();
   if (rounds == plan.rounds()) return latency;
   const Cycle second_half = latency - Pipeline(plan, rounds / 2).run();
@@ -218,10 +244,13 @@ void size_fifos(Plan& plan) {
       joining.insert(joining.end(), stage.inputs.begin(), stage.inputs.end());
   }
   if (joining.empty()) return;
-  Pipeline pipeline(plan, std::min(plan.rounds(), max_simulated_rounds));
-  for (const int id : joining) pipeline.channel(id).depth = std::numeric_limits<int>::max();
-  pipeline.run();
-  for (const int id : joining) plan.streams[id].depth = high_water(pipeline.channel(id));
+  for (const Loading loading : {Loading::ahead, Loading::on_demand}) {
+    Pipeline pipeline(plan, simulated_rounds(plan), loading);
+    for (const int id : joining) pipeline.channel(id).depth = std::numeric_limits<int>::max();
+    pipeline.run();
+    for (const int id : joining)
+      plan.streams[id].depth = std::max(plan.streams[id].depth, high_water(pipeline.channel(id)));
+  }
 }
 
 }  // namespace bnnopt

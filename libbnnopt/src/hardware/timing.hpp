@@ -6,6 +6,9 @@
 
 namespace bnnopt {
 
+/// Throws `Error` unless the FIFOs let every word through, however slowly the ports and stages run.
+void require_no_deadlock(const Plan& plan);
+
 /// The cycles from an image's first word to its last result, found by following each word through
 /// the plan's bounded FIFOs and line buffers. Throws `Error` if they deadlock.
 [[nodiscard]] std::int64_t latency_of(const Plan& plan);
