@@ -17,6 +17,7 @@ namespace {
 struct FakeEmitter : Emitter {
   ProjectFiles files{{"top.txt", "first"}, {"parts/old.txt", "old"}};
   int spoiled_images = 0;
+  int lost_words = 0;
 
   [[nodiscard]] ProjectFiles emit(const Plan& /*plan*/, const Estimate& /*estimate*/,
                                   const GoldenVectors& /*golden*/) const override {
@@ -28,6 +29,7 @@ struct FakeEmitter : Emitter {
     Simulation simulation{emulate(network, images, options)};
     for (int image = 1; image <= spoiled_images; ++image)
       simulation.results.words[image * (network.classes() + 1) - 1] ^= 1U;
+    simulation.results.words.resize(simulation.results.words.size() - lost_words);
     return simulation;
   }
 };
@@ -72,6 +74,9 @@ TEST_CASE_METHOD(Deployment, "an export is verified from its folder alone") {
   const VerifySummary summary = verify_project(registry, scratch / "moved", data);
   CHECK(summary.images == 12);
   CHECK(summary.mismatches == 2);
+  emitter->lost_words = 1;
+  CHECK_REFUSED(verify_project(registry, scratch / "moved", data),
+                "59 result words in place of 60");
   CHECK_REFUSED(verify_project(registry, folder, data), "has no bnnopt.json");
   CHECK_REFUSED(verify_project(registry, scratch / "moved", data, {.images = 0}), "images is 0");
   CHECK_REFUSED(verify_project(registry, scratch / "moved", stripes(4, 1, {9, 9, 1})), "9x9x1");

@@ -82,8 +82,12 @@ VerifySummary verify_project(const Registry& registry, const std::filesystem::pa
 
   const Results expected = emulate(project.network, images, run, progress);
   const Simulation simulation = emitter->simulate(folder, project.network, images, run, progress);
-  if (simulation.results.words.size() != expected.words.size())
-    throw InternalError(fmt::format("the emitter '{}' lost results", project.emitter));
+  if (simulation.results.words.size() != expected.words.size()) {
+    throw Error(fmt::format(
+        "the simulation of '{}' gave {} result words in place of {}; undo any edits to the "
+        "project, or export it again",
+        folder.string(), simulation.results.words.size(), expected.words.size()));
+  }
   VerifySummary summary{.images = images.count,
                         .accuracy = accuracy(simulation.results.probabilities(), chosen.labels()),
                         .latency_cycles = simulation.latency_cycles};
