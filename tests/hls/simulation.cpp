@@ -78,7 +78,11 @@ TEST_CASE_METHOD(Hls, "every kernel equals the emulator, whatever the layers are
   const std::array<std::string, 7> names{"int",       "a/b.c", "a_b_c", "*/ \n#error \\",
                                          "[exit] $x", "层",    ""};
   for (std::size_t i = 0; i < names.size(); ++i) model.graph.nodes[1 + 2 * i].name = names[i];
-  const Plan plan = make_plan(quantized(model), {.engines = 3});
+  Plan plan = make_plan(quantized(model), {.engines = 3});
+  // The first pool gets a line buffer that is larger than the usual stack.
+  const auto is_pool = [](const fixed::Layer& layer) { return layer.as<fixed::Pooling>(); };
+  const auto& layers = plan.network.layers;
+  plan.mappings[std::ranges::find_if(layers, is_pool) - layers.begin()].buffer_words = 1 << 23;
   // Seven passes leave two engines of the last round unwanted.
   check_equal(plan, with_extremes(random_images(model.graph.input_shape(), 24)),
               {.samples = 13, .sampling = {0xFEDCBA98, 0xFFFFFFF0}});
@@ -96,11 +100,10 @@ TEST_CASE_METHOD(Hls,
                                   {.bayes_layers = 3});
   export_project(registry, model, {}, folder, {.quantize = {8, 8}, .plan = {.max_dsp = 60}});
   const std::string headers = find_ap_types().value_or("");
-  const char* compiler = std::getenv("CXX");
   const auto log = scratch / "log";
   // The constructors of AMD's types read what they have not set.
   const int status =
-      Process({compiler == nullptr ? "c++" : compiler, "-std=c++14", "-O1", "-Wall", "-Wextra",
+      Process({"sh", "-c", R"(${CXX:-c++} "$@")", "sh", "-std=c++14", "-O1", "-Wall", "-Wextra",
                "-Wno-unknown-pragmas", "-Wno-uninitialized", "-Werror", "-DBNN_SLOW_STREAMS",
                "-Isim", "-isystem", headers, "accelerator.cpp", "testbench.cpp", "-o", "testbench"},
               folder, log)
@@ -114,12 +117,30 @@ TEST_CASE_METHOD(Hls,
   CHECK(Process({folder / "testbench"}, folder, log).wait() == 1);
 }
 
+TEST_CASE_METHOD(Hls, "verify notices edits to the weights, and a test bench that stops early") {
+  const Dataset data = stripes(6);
+  GraphBuilder net(data.shape());
+  Model model = with_random_tensors(
+      net.finish({net.dense(net.dropout(net.flatten(net.max_pool(0, 7)), 0.1), 4)}), 1);
+  model.preprocessing = measure_channels(data);
+  export_project(registry, model, data, folder);
+  const auto edit = [&](const char* name, std::string_view from, std::string_view to) {
+    std::string text = read_file(folder / name);
+    write_file(folder / name, text.replace(text.find(from), from.size(), to));
+  };
+  edit("weights.h", "{{", "{{9000 + 0 * ");
+  CHECK(verify_project(registry, folder, data).mismatches > 0);
+  edit("testbench.cpp", "image < images", "image < images - 1");
+  CHECK_REFUSED(verify_project(registry, folder, data), "result words in place of");
+}
+
 TEST_CASE_METHOD(Hls, "the synthesized code uses nothing that Vitis refuses") {
   Plan plan = make_plan(quantized(every_op()));
   for (const auto& [name, text] : registry.emitters.get()->emit(plan, estimate(plan), {})) {
     if (name.starts_with("sim/") || !(name.ends_with(".h") || name == "accelerator.cpp")) continue;
-    for (const char* banned : {"float", "double", "new ", "malloc", "throw", "std::vector",
-                               "virtual", " % ", "DATA_PACK", "RESOURCE"}) {
+    for (const char* banned :
+         {"float", "double", "new ", "malloc", "throw", "std::vector", "virtual", " % ",
+          "DATA_PACK", "RESOURCE", "inter dependent = false"}) {
       CAPTURE(name, banned);
       CHECK(text.find(banned) == std::string::npos);
     }

@@ -88,6 +88,8 @@ void print_window(StructPrinter& out, const Site& site) {
 
 void print_linear(StructPrinter& out, const Site& site, const fixed::Linear& op) {
   const Mapping& mapping = site.mapping;
+  const FixedType& input = site.input.type;
+  out.alias("input_code_t", fmt::format("ap_{}int<{}>", input.is_signed ? "" : "u", input.bits));
   out.alias("weight_t", cpp_type(op.weight_type, false));
   out.alias("sum_t", cpp_type(op.accumulator, false));
   print_window(out, site);

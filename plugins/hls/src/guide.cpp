@@ -43,7 +43,7 @@ exit
 )",
                                    device.part, device.clock_ns);
   files["hls_config.cfg"] =
-      fmt::format(R"(# v++ -c --mode hls --config hls_config.cfg --work_dir vitis
+      fmt::format(R"(# v++ -c --mode hls --config hls_config.cfg --work_dir component
 part={}
 
 [hls]
@@ -85,8 +85,8 @@ void print_guide(const Plan& plan, const Estimate& estimate, ProjectFiles& files
   files["README.md"] = fmt::format(
       R"(# Accelerator
 
-A Bayesian network with {engines} Monte Carlo engine(s), for `{part}` at {clock} ns.
-Its estimated latency at {samples} samples is {latency} cycles ({microseconds:.1f} us).
+A Bayesian network for `{part}` at {clock} ns, with K = {engines} Monte Carlo engines.
+Its estimated latency at S = {samples} samples is {latency} cycles ({microseconds:.1f} us).
 All figures here come from bnnopt's model. Only Vitis and Vivado can say whether it meets timing.
 
 ```sh
@@ -98,15 +98,19 @@ vitis-run --mode hls --tcl build.tcl   # C simulation, synthesis, co-simulation,
 
 | Port | Protocol | Contents |
 |---|---|---|
-| `image` | AXI4-Stream, {port_bits} bits | {beats} beats: a {shape} image, row by row, channels last, {pack} value(s) per beat from the low end. TLAST is ignored. |
+| `image` | AXI4-Stream, {port_bits} bits | {beats} beats: a {shape} image, row by row, channels last, {pack} per beat from the low end. TLAST is ignored. |
 | `result` | AXI4-Stream, 32 bits | {classes} mean probabilities, then their entropy in nats with TLAST. Divide each by 65,536. |
 | `seed` | AXI4-Lite | Chooses the dropout masks. |
 | `image_number` | AXI4-Lite | Also chooses the masks. Give each image its own. |
-| `samples` | AXI4-Lite | 1 to 65,536, rounded up to a multiple of the {exits} exit(s). |
+| `samples` | AXI4-Lite | 1 to 65,536, rounded up to a multiple of the number of exits ({exits}). It is 0 after a reset, which gives one pass. |
 
-Start the block once per image. An input value is a 16-bit two's complement number: the
-preprocessed pixel times 2^{fraction_bits}, rounded, and limited to {lowest} to {highest}.
-Preprocessing is (pixel - mean) / deviation, with the values that `bnnopt.json` gives per channel.
+For each image, write the three registers, set `ap_start`, send the image and read the result. Then set
+`ap_continue`, as the `ap_ctrl_chain` protocol requires. Vitis writes the addresses to `xaccelerator_hw.h`.
+
+An input value is a 16-bit two's complement number: (pixel - mean) / deviation times 2^{fraction_bits},
+rounded, and limited to {lowest} to {highest}. A pixel is as the data set stores it, such as 0 to 255.
+`bnnopt.json` gives the mean and the deviation of each channel, or none if pixels enter as they are.
+It also names the classes. `golden_input.txt` and `golden_output.txt` hold images and their results.
 
 ## Stages
 

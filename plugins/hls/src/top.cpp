@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::string_view signature =
     "void accelerator(hls::stream<ImageBeat>& image, hls::stream<ResultBeat>& result,\n"
-    "                 ap_uint<32> seed, ap_uint<32> image_number, ap_uint<17> samples)";
+    "                 unsigned seed, unsigned image_number, unsigned samples)";
 
 // Each stream is called after the stage that writes it.
 std::vector<std::string> name_streams(const Plan& plan) {
@@ -44,7 +44,7 @@ std::string_view kernel_of(const fixed::Op& op) {
 std::string call_of(const Plan& plan, const Stage& stage, const std::vector<std::string>& names) {
   const fixed::Layer& layer = plan.network.layers[stage.layer];
   const std::string config = identifier(plan.network, stage.layer);
-  const std::string_view samples = stage.engine == Stage::shared ? "1" : "samples";
+  const std::string_view samples = stage.engine == Stage::shared ? "1U" : "samples";
   std::vector<std::string_view> ends;
   for (const auto* side : {&stage.inputs, &stage.outputs}) {
     for (const int stream : *side) ends.emplace_back(names[stream]);
@@ -78,7 +78,6 @@ void print_top(const Plan& plan, ProjectFiles& files) {
 #pragma once
 
 #include <ap_axi_sdata.h>
-#include <ap_int.h>
 #include <hls_stream.h>
 
 constexpr int image_beats = {};

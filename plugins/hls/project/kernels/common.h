@@ -7,9 +7,17 @@
 #include <ap_int.h>
 #include <hls_stream.h>
 
+// A memory can be larger than the stack of a C simulation, whose stages run one at a time.
+#ifdef __SYNTHESIS__
+#define BNN_MEMORY
+#else
+#define BNN_MEMORY static
+#endif
+
 namespace bnn {
 
-typedef ap_uint<17> samples_t;
+// A plain integer, so that passing one puts no constructor into the dataflow region.
+typedef unsigned samples_t;
 
 // Consecutive channels of one pixel.
 template <class T, int N>
@@ -25,6 +33,11 @@ constexpr int bits_for(long long count) {
   int bits = 1;
   while ((1LL << bits) < count) ++bits;
   return bits;
+}
+
+template <class T>
+constexpr int fraction_bits() {
+  return T::width - T::iwidth;
 }
 
 // The fixed-point number whose bits are those of `code`.
@@ -68,11 +81,16 @@ template <class C>
 class Rounds {
  public:
   int first_sample() const { return first_sample_.to_int(); }
+  // Whether this sample of the round is among `samples`, of which only 17 bits count.
+  bool is_wanted(int sample, samples_t samples) const {
+#pragma HLS INLINE
+    return first_sample() + sample < static_cast<int>(samples & 0x1FFFFU);
+  }
   // Returns whether the round that has just ended was the last.
   bool next(samples_t samples) {
 #pragma HLS INLINE
     first_sample_ = first_sample() + C::samples_per_round;
-    return first_sample() >= samples.to_int();
+    return !is_wanted(0, samples);
   }
 
  private:
@@ -94,25 +112,16 @@ class Words {
   Rounds<C> rounds_;
 };
 
-// Memories with one write port and one read port each.
-template <class T, int Copies, int Depth, bool InBlockRam>
-struct Memories {
-  Memories() {
-#pragma HLS ARRAY_PARTITION variable = words type = complete dim = 1
-#pragma HLS AGGREGATE variable = words compact = bit
+// Builds `words` from memories with one write port and one read port each.
+template <bool InBlockRam, class T>
+void bind_memory(T words[]) {
+#pragma HLS INLINE
+  static_cast<void>(words);
+  if (InBlockRam) {
 #pragma HLS BIND_STORAGE variable = words type = ram_s2p impl = bram
-  }
-  T words[Copies][Depth];
-};
-
-template <class T, int Copies, int Depth>
-struct Memories<T, Copies, Depth, false> {
-  Memories() {
-#pragma HLS ARRAY_PARTITION variable = words type = complete dim = 1
-#pragma HLS AGGREGATE variable = words compact = bit
+  } else {
 #pragma HLS BIND_STORAGE variable = words type = ram_s2p impl = lutram
   }
-  T words[Copies][Depth];
-};
+}
 
 }  // namespace bnn

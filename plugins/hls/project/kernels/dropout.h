@@ -34,7 +34,7 @@ inline std::uint64_t threefry(std::uint32_t key0, std::uint32_t key1, std::uint3
 template <class C>
 void dropout(Stream<typename C::input_t, C::pack>& input,
              Stream<typename C::output_t, C::pack>& output, samples_t samples, int engine,
-             ap_uint<32> seed, ap_uint<32> image_number) {
+             unsigned seed, unsigned image_number) {
   const typename C::gain_t gain = from_code<typename C::gain_t>(C::gain);
   Counter<C::words> word;
   Rounds<C> rounds;
@@ -47,8 +47,7 @@ void dropout(Stream<typename C::input_t, C::pack>& input,
     std::uint16_t draws[4 * C::generators];
 #pragma HLS ARRAY_PARTITION variable = draws type = complete
     for (int block = 0; block < C::generators; ++block) {
-      const std::uint64_t bits =
-          threefry(seed.to_uint(), key, image_number.to_uint(), (unit >> 2) + block);
+      const std::uint64_t bits = threefry(seed, key, image_number, (unit >> 2) + block);
       for (int i = 0; i < 4; ++i) draws[4 * block + i] = static_cast<std::uint16_t>(bits >> 16 * i);
     }
 

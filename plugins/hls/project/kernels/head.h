@@ -105,8 +105,7 @@ void mean(samples_t samples, hls::stream<ResultBeat>& port, Inputs&... inputs) {
 #pragma HLS ARRAY_PARTITION variable = is_wanted type = complete
     for (int engine = 0; engine < H::engines; ++engine) {
 #pragma HLS UNROLL
-      is_wanted[engine] =
-          engine == 0 || rounds.first_sample() + engine * H::exits < samples.to_int();
+      is_wanted[engine] = engine == 0 || rounds.is_wanted(engine * H::exits, samples);
       if (is_wanted[engine]) count = count.to_int() + H::exits;
     }
     for (int c = 0; c < H::classes; ++c) {

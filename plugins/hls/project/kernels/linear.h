@@ -18,21 +18,29 @@ struct Tap {
 
 // Each lane is one multiplier with its own copy of one bank of the line buffer, so all lanes can
 // read at once. The lanes of a group work on one filter, and the groups on one output word.
+// The arithmetic is on integer codes, which simulate several times as fast as ap_fixed.
 template <class C>
 void linear(Stream<typename C::input_t, C::input_pack>& input,
             Stream<typename C::output_t, C::pack>& output, samples_t samples) {
   typedef typename C::input_t input_t;
-  typedef typename C::weight_t weight_t;
+  typedef typename C::input_code_t input_code_t;
   typedef typename C::sum_t sum_t;
+  typedef ap_int<sum_t::width> sum_code_t;
+  static_assert(
+      fraction_bits<input_t>() + fraction_bits<typename C::weight_t>() == fraction_bits<sum_t>(),
+      "the product of two codes must be a code of the sum");
   constexpr int slots = C::input_pack / C::banks;
 #pragma HLS ARRAY_PARTITION variable = C::taps type = complete dim = 2
 #pragma HLS ARRAY_PARTITION variable = C::biases type = complete dim = 2
 
-  Memories<Word<input_t, slots>, C::lanes, C::buffer_words, C::buffer_in_block_ram> buffer;
+  BNN_MEMORY Word<input_code_t, slots> buffer[C::lanes][C::buffer_words];
+#pragma HLS ARRAY_PARTITION variable = buffer type = complete dim = 1
+#pragma HLS AGGREGATE variable = buffer compact = bit
+  bind_memory<C::buffer_in_block_ram>(buffer);
   Sweep<C> sweep;
   Counter<C::steps> step;
   Counter<C::output_channels / C::pack> word;
-  sum_t sums[C::pack];
+  sum_code_t sums[C::pack];
 #pragma HLS ARRAY_PARTITION variable = sums type = complete
   for (int group = 0; group < C::pack; ++group) {
 #pragma HLS UNROLL
@@ -41,25 +49,25 @@ void linear(Stream<typename C::input_t, C::input_pack>& input,
 
   while (!sweep.is_done()) {
 #pragma HLS PIPELINE II = 1
-#pragma HLS DEPENDENCE variable = buffer.words type = inter dependent = false
-#pragma HLS DEPENDENCE variable = buffer.words type = intra dependent = false
+#pragma HLS DEPENDENCE variable = buffer type = inter dependent = true distance = C::buffer_lag
+#pragma HLS DEPENDENCE variable = buffer type = intra dependent = false
     Word<input_t, C::input_pack> loaded;
     if (sweep.can_load() && input.read_nb(loaded)) {
-      Word<input_t, slots> banks[C::banks];
+      Word<input_code_t, slots> banks[C::banks];
 #pragma HLS ARRAY_PARTITION variable = banks type = complete
       for (int bank = 0; bank < C::banks; ++bank) {
         for (int slot = 0; slot < slots; ++slot)
-          banks[bank].values[slot] = loaded.values[slot * C::banks + bank];
+          banks[bank].values[slot] = loaded.values[slot * C::banks + bank].range().to_int();
       }
-      for (int lane = 0; lane < C::lanes; ++lane)
-        buffer.words[lane][sweep.load_address()] = banks[C::bank_of[lane]];
+      const int address = sweep.load_address();
+      for (int lane = 0; lane < C::lanes; ++lane) buffer[lane][address] = banks[C::bank_of[lane]];
       sweep.count_load(samples);
     }
 
     if (sweep.can_compute()) {
       bool has_row[C::window_height];
       bool has_column[C::window_width];
-      sum_t products[C::pack];
+      sum_code_t products[C::pack];
 #pragma HLS ARRAY_PARTITION variable = has_row type = complete
 #pragma HLS ARRAY_PARTITION variable = has_column type = complete
 #pragma HLS ARRAY_PARTITION variable = products type = complete
@@ -67,23 +75,26 @@ void linear(Stream<typename C::input_t, C::input_pack>& input,
       for (int x = 0; x < C::window_width; ++x) has_column[x] = sweep.has_column(x);
       for (int group = 0; group < C::pack; ++group) products[group] = 0;
 
+      const int now = step.value();
+      const int corner = sweep.corner();
       for (int lane = 0; lane < C::lanes; ++lane) {
-        const Tap& tap = C::taps[step.value()][lane];
-        input_t value = 0;
+        const Tap& tap = C::taps[now][lane];
+        int value = 0;
         if (has_row[tap.row] && has_column[tap.column])
-          value = buffer.words[lane][sweep.address(tap.offset)].values[tap.slot];
-        const sum_t product = value * from_code<weight_t>(tap.weight);
+          value = buffer[lane][Sweep<C>::address(corner + tap.offset)].values[tap.slot].to_int();
+        // Both codes have at most 16 bits, and the weight has a sign, so this cannot overflow.
+        const int product = value * tap.weight;
 #pragma HLS BIND_OP variable = product op = mul impl = dsp
         products[C::group_of[lane]] += product;
       }
       // Only this addition lies between one cycle and the next.
       for (int group = 0; group < C::pack; ++group) sums[group] += products[group];
 
-      if (C::ends_word[step.value()]) {
+      if (C::ends_word[now]) {
         Word<typename C::output_t, C::pack> result;
         for (int group = 0; group < C::pack; ++group) {
-          const sum_t total = sums[group] + from_code<sum_t>(C::biases[word.value()][group]);
-          result.values[group] = to_output<C>(total);
+          sums[group] += C::biases[word.value()][group];
+          result.values[group] = to_output<C>(from_code<sum_t>(sums[group].to_int64()));
           sums[group] = 0;
         }
         output.write(result);

@@ -34,7 +34,9 @@ void pool(Stream<typename C::input_t, C::pack>& input,
   typedef typename C::sum_t sum_t;
   typedef typename C::reduction Reduction;
 
-  Memories<InputWord, 1, C::buffer_words, C::buffer_in_block_ram> buffer;
+  BNN_MEMORY InputWord buffer[C::buffer_words];
+#pragma HLS AGGREGATE variable = buffer compact = bit
+  bind_memory<C::buffer_in_block_ram>(buffer);
   Sweep<C> sweep;
   Counter<C::window_width> column;
   Counter<C::window_height> row;
@@ -50,11 +52,11 @@ void pool(Stream<typename C::input_t, C::pack>& input,
 
   while (!sweep.is_done()) {
 #pragma HLS PIPELINE II = 1
-#pragma HLS DEPENDENCE variable = buffer.words type = inter dependent = false
-#pragma HLS DEPENDENCE variable = buffer.words type = intra dependent = false
+#pragma HLS DEPENDENCE variable = buffer type = inter dependent = true distance = C::buffer_lag
+#pragma HLS DEPENDENCE variable = buffer type = intra dependent = false
     InputWord loaded;
     if (sweep.can_load() && input.read_nb(loaded)) {
-      buffer.words[0][sweep.load_address()] = loaded;
+      buffer[sweep.load_address()] = loaded;
       sweep.count_load(samples);
     }
 
@@ -62,7 +64,7 @@ void pool(Stream<typename C::input_t, C::pack>& input,
       if (sweep.has_row(row.value()) && sweep.has_column(column.value())) {
         const int offset = row.value() * Sweep<C>::row_words +
                            column.value() * Sweep<C>::pixel_words + word.value();
-        const InputWord tap = buffer.words[0][sweep.address(offset)];
+        const InputWord tap = buffer[Sweep<C>::address(sweep.corner() + offset)];
         for (int i = 0; i < C::pack; ++i) {
           const sum_t value = tap.values[i];
           so_far[i] = inside.to_int() == 0 ? value : Reduction::join(so_far[i], value);

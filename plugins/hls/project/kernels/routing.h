@@ -36,18 +36,20 @@ template <class C>
 void cache(Stream<typename C::output_t, C::pack>& input,
            Stream<typename C::output_t, C::pack>& output, samples_t samples) {
   typedef Word<typename C::output_t, C::pack> CachedWord;
-  Memories<CachedWord, 1, C::words, C::cache_in_block_ram> memory;
+  BNN_MEMORY CachedWord memory[C::words];
+#pragma HLS AGGREGATE variable = memory compact = bit
+  bind_memory<C::cache_in_block_ram>(memory);
   for (int i = 0; i < C::words; ++i) {
 #pragma HLS PIPELINE II = 1 style = flp
     const CachedWord word = input.read();
-    memory.words[0][i] = word;
+    memory[i] = word;
     output.write(word);
   }
   Rounds<C> rounds;
   while (!rounds.next(samples)) {
     for (int i = 0; i < C::words; ++i) {
 #pragma HLS PIPELINE II = 1 style = flp
-      output.write(memory.words[0][i]);
+      output.write(memory[i]);
     }
   }
 }

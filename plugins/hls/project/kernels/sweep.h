@@ -29,7 +29,7 @@ class Sweep {
   bool can_load() const {
     return !all_loaded_ && lead(loaded_.to_int(), freed_history_[0].to_int()) < C::buffer_words;
   }
-  int load_address() const { return loaded_.to_int() & (C::buffer_words - 1); }
+  int load_address() const { return address(loaded_.to_int()); }
   void count_load(samples_t samples) {
     loaded_ = loaded_.to_int() + 1;
     all_loaded_ = loads_.next(samples);
@@ -41,10 +41,9 @@ class Sweep {
     const int end = clamp(last_row, frame_words - row_words) + clamp(row_end, row_words);
     return !all_computed_ && lead(loaded_history_[0].to_int(), frame_.to_int() + end) >= 0;
   }
-  // Of the word that is `offset` words after the window's corner.
-  int address(int offset) const {
-    return (frame_.to_int() + top() + left() + offset) & (C::buffer_words - 1);
-  }
+  // The position in the stream of the window's first word, and where a position lies in the ring.
+  int corner() const { return frame_.to_int() + top() + left(); }
+  static int address(int position) { return position & (C::buffer_words - 1); }
   // Whether a row or a column of the window lies in the image and not in its padding.
   bool has_row(int row) const { return is_within(top() + row * row_gap, frame_words); }
   bool has_column(int column) const { return is_within(left() + column * column_gap, row_words); }
@@ -61,16 +60,16 @@ class Sweep {
   }
 
   // Ends a cycle. Loads and steps learn of each other's progress late, so that a write and a read
-  // of one address are never in the pipeline together.
+  // of one address are at least `buffer_lag` cycles apart.
   void tick() {
     for (int i = 0; i + 1 < C::buffer_lag; ++i) {
 #pragma HLS UNROLL
       loaded_history_[i] = loaded_history_[i + 1];
       freed_history_[i] = freed_history_[i + 1];
     }
-    const int corner = top() < 0 ? 0 : clamp(top() + clamp(left(), row_words), frame_words);
+    const int passed = top() < 0 ? 0 : clamp(top() + clamp(left(), row_words), frame_words);
     loaded_history_[C::buffer_lag - 1] = loaded_;
-    freed_history_[C::buffer_lag - 1] = frame_.to_int() + corner;
+    freed_history_[C::buffer_lag - 1] = frame_.to_int() + passed;
   }
 
  private:
