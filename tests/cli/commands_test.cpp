@@ -179,7 +179,8 @@ TEST_CASE("export keeps to its budget, and verify finds the project exact", "[.s
   const Workspace workspace;
   workspace.succeed(train + "--scale 0.3 --prune 0.5 --out a.bnn");
   const Json estimate =
-      json_of(workspace, "export a.bnn --to hls --data data --max-dsp 60 --engines 2 --out hls");
+      json_of(workspace,
+              "export a.bnn --to hls --data data --max-dsp 60 --engines 2 --threads 1 --out hls");
   require_numbers(estimate, {"latency_cycles", "dsp", "lut", "ff", "bram18"});
   CHECK(estimate.at("dsp") <= 60);
   CHECK(estimate.at("engines") == 2);

@@ -44,23 +44,25 @@ class Export : public Command {
  public:
   Syntax syntax() override {
     PlanOptions& plan = options_.plan;
-    return {{"export", "Write a model's accelerator project",
-             "lenet5.bnn --to hls --data fashion-mnist --out accelerator"},
-            {{"Input and output",
-              {model_argument(model_),
-               required(option("to", "KIND", options_.emitter, "The kind of project: hls")),
-               option("data", "DATA", data_, "Training data, to fit the fixed-point ranges"),
-               required(option("out", "DIR", out_, "A new folder, or an earlier export"))}},
-             {"Hardware",
-              {option("max-dsp", "N", plan.max_dsp, "DSP budget [half of the device]"),
-               option("max-lut", "N", plan.max_lut, "LUT budget [half of the device]"),
-               option("max-bram18", "N", plan.max_bram18, "Block RAM budget [half of the device]"),
-               option("engines", "K", plan.engines, "Samples that run side by side [the fastest]"),
-               samples_option(plan.samples),
-               option("weight-bits", "N", options_.quantize.weight_bits, "Width of the weights"),
-               option("activation-bits", "N", options_.quantize.activation_bits,
-                      "Width of the values between layers"),
-               seed_option(options_.seed)}}}};
+    return {
+        {"export", "Write a model's accelerator project",
+         "lenet5.bnn --to hls --data fashion-mnist --out accelerator"},
+        {{"Input and output",
+          {model_argument(model_),
+           required(option("to", "KIND", options_.emitter, "The kind of project: hls")),
+           option("data", "DATA", data_, "Training data, to fit the fixed-point ranges"),
+           required(option("out", "DIR", out_, "A new folder, or an earlier export"))}},
+         {"Hardware",
+          {option("max-dsp", "N", plan.max_dsp, "DSP budget [half of the device]"),
+           option("max-lut", "N", plan.max_lut, "LUT budget [half of the device]"),
+           option("max-bram18", "N", plan.max_bram18, "Block RAM budget [half of the device]"),
+           option("engines", "K", plan.engines, "Samples that run side by side [the fastest]"),
+           samples_option(plan.samples),
+           option("weight-bits", "N", options_.quantize.weight_bits, "Width of the weights"),
+           option("activation-bits", "N", options_.quantize.activation_bits,
+                  "Width of the values between layers"),
+           seed_option(options_.seed),
+           option("threads", "N", threads_, "Most threads to use; an export needs only one")}}}};
   }
 
   ExitCode run(Context& context) override {
@@ -78,6 +80,8 @@ class Export : public Command {
   std::string data_;
   std::filesystem::path out_;
   ExportOptions options_;
+  // So that one config file can serve all commands.
+  int threads_ = 0;
 };
 
 }  // namespace
