@@ -61,7 +61,8 @@ struct Fixture {
 void check_same_choices(const ExploreSummary& one, const ExploreSummary& other) {
   const auto same = [](const DesignResult& left, const DesignResult& right) {
     return left.number == right.number && left.design == right.design &&
-           left.validation == right.validation && read_file(left.model) == read_file(right.model);
+           left.validation == right.validation && left.model.filename() == right.model.filename() &&
+           (left.model.empty() || read_file(left.model) == read_file(right.model));
   };
   CHECK_FALSE(one.front.empty());
   CHECK(std::ranges::equal(one.trials, other.trials, same));
@@ -94,6 +95,10 @@ TEST_CASE_METHOD(Fixture, "a search reports feasible designs whose files give th
     CHECK((!trial.feasible() || trial.score <= best.score));
     CHECK_FALSE(trial.test);
   }
+  const auto beaten = std::ranges::count(summary.trials, "", &DesignResult::model);
+  CHECK(beaten > 0);
+  CHECK(std::distance(std::filesystem::directory_iterator(scratch / "study/models"), {}) ==
+        1 + std::ssize(announced) - beaten);
   for (const DesignResult& design : summary.front) {
     CHECK(design.validation.accuracy >= summary.baseline.accuracy - 0.02 - 1e-9);
     CHECK(design.validation.flop_cached <= summary.baseline.flop_cached / 2);
@@ -237,6 +242,8 @@ TEST_CASE_METHOD(Fixture, "bad options are refused before anything is written") 
 TEST_CASE_METHOD(Fixture, "if nothing is feasible there is no winner but a nearest miss") {
   ExploreOptions options = options_for("study", 4);
   options.goal.limits.min_ape = 1.386;
+  static_cast<void>(run(options));
+  write_file(scratch / "study/best.bnn", "an earlier call's winner");
   const ExploreSummary summary = run(options);
   CHECK(summary.front.empty());
   CHECK_FALSE(summary.best);
@@ -257,7 +264,7 @@ TEST_CASE_METHOD(Fixture, "the paper's preset keeps its ranges and trains nothin
     CHECK(design.pruning == Pruning::uniform);
     CHECK(design.mask_unit == MaskUnit::element);
     CHECK(trial.validation.flop <= summary.baseline.flop / 2);
-    CHECK(load_model(trial.model).temperature == 1);
+    if (!trial.model.empty()) CHECK(load_model(trial.model).temperature == 1);
   }
 }
 
@@ -294,6 +301,34 @@ TEST_CASE_METHOD(Fixture, "a trained network is the baseline as it is") {
   network = train(registry, network, splits, options.training).model;
   CHECK(run(options).baseline_epochs == 0);
   CHECK(load_model(scratch / "study/models/baseline.bnn").graph == network.graph);
+}
+
+TEST_CASE_METHOD(Fixture, "a more accurate finalist wins where only cost is scored") {
+  ExploreOptions options = options_for("study", 1);
+  options.goal = {.strategy = Strategy::s1, .limits = {.min_accuracy = 0}};
+  options.space.prune = {0.9, 0.9};
+  options.trial_epochs = 0.1;
+  const ExploreSummary summary = run(options);
+  CHECK(summary.front.at(0).finalist);
+  CHECK(summary.front.at(0).validation.accuracy > summary.trials.at(0).validation.accuracy);
+}
+
+TEST_CASE_METHOD(Fixture, "a design whose model is gone is not reported") {
+  ExploreOptions options = options_for("study", 6);
+  options.finalists = 0;
+  const DesignResult best = run(options).front.at(0);
+  std::filesystem::remove(best.model);
+  const ExploreSummary summary = run(options);
+  CHECK(summary.trials.size() == 6);
+  CHECK(std::ranges::count(summary.front, best.number, &DesignResult::number) == 0);
+}
+
+TEST_CASE_METHOD(Fixture, "a budget too short for the baseline is refused and leaves no floor") {
+  ExploreOptions options = options_for("study", 1);
+  options.minutes = 1e-9;
+  CHECK_REFUSED(run(options), "too few to train the uncompressed network");
+  options.minutes.reset();
+  CHECK(run(options).baseline_epochs == 6);
 }
 
 TEST_CASE_METHOD(Fixture, "a time budget cuts long runs and ends the search") {

@@ -28,7 +28,7 @@ std::vector<Trial> search(const OptimizerSetup& setup, const Problem& function, 
   const auto optimizer = make_gp(setup);
   std::vector<Trial> trials;
   for (int number = 0; number < count; ++number) {
-    Trial& trial = trials.emplace_back(Trial{.number = number, .params = optimizer->ask()});
+    Trial& trial = trials.emplace_back(Trial{.number = number, .params = optimizer->ask().params});
     trial.metrics = function(trial.params);
     trial.state = trial.metrics.empty() ? TrialState::failed : TrialState::complete;
     optimizer->tell(trial);
@@ -133,13 +133,32 @@ TEST_CASE("it proposes new points whatever the values") {
   CHECK(points.size() == 25);
 }
 
+TEST_CASE("the study records how each point was chosen, a fallback too") {
+  // No model fits scores whose sum overflows.
+  const auto [size, last] = GENERATE(std::pair(1.0, "model"), std::pair(1e308, "fallback"));
+  const auto executor = make_local_executor(
+      1, [size = size](const Trial&, const ProgressCallback&) { return NamedValues{{"y", size}}; });
+  const OptimizerSetup setup{square, minimize_y};
+  const test::ScratchFolder scratch;
+  {
+    Study study(scratch.path(), {});
+    study.define(setup);
+    optimize(study, *make_gp(setup), *executor,
+             {.trials = 6, .first_guesses = {{{"a", 0.5}, {"b", 0.5}}}});
+  }
+  const Study reopened(scratch.path(), {});
+  CHECK(reopened.ended().at(0).origin == "guess");
+  CHECK(reopened.ended().at(4).origin == "start");
+  CHECK(reopened.ended().at(5).origin == last);
+}
+
 TEST_CASE("running trials push further proposals away") {
   const OptimizerSetup setup{square, minimize_y};
   const auto optimizer = make_gp(setup);
   for (const Trial& trial : search(setup, branin, 10)) optimizer->tell(trial);
   std::vector<NamedValues> running;
   for (int number = 10; number < 14; ++number) {
-    const NamedValues params = optimizer->ask();
+    const NamedValues params = optimizer->ask().params;
     for (const NamedValues& other : running) {
       CHECK(std::hypot(params.at("a") - other.at("a"), params.at("b") - other.at("b")) > 0.03);
     }

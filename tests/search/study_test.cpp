@@ -29,7 +29,7 @@ Trial complete(int number) {
 
 // Proposes 0, 1, 2, ... and keeps what it is told.
 struct Counter final : Optimizer {
-  NamedValues ask() override { return {{"x", static_cast<double>(seen.size())}}; }
+  Proposal ask() override { return {.params = {{"x", static_cast<double>(seen.size())}}}; }
   void tell(const Trial& trial) override {
     seen.insert(trial.params.at("x"));
     told.push_back(trial);

@@ -24,6 +24,13 @@ double measured(const NamedValues& metrics, const std::string& metric) {
   return found->second;
 }
 
+// The score, then each term. The score comes first, so gains that sort higher are never beaten.
+std::vector<double> gains_of(const Objective& objective, const NamedValues& metrics) {
+  std::vector<double> gains{objective.score(metrics)};
+  for (const Term& term : objective.terms) gains.push_back(term.normalized(metrics));
+  return gains;
+}
+
 }  // namespace
 
 double Term::normalized(const NamedValues& metrics) const {
@@ -54,17 +61,15 @@ double Objective::violation(const NamedValues& metrics) const {
 }
 
 bool Objective::prefers(const NamedValues& one, const NamedValues& other) const {
-  return std::pair(-violation(one), score(one)) > std::pair(-violation(other), score(other));
+  return std::pair(-violation(one), gains_of(*this, one)) >
+         std::pair(-violation(other), gains_of(*this, other));
 }
 
 std::vector<int> Objective::pareto_front(std::span<const NamedValues> candidates) const {
-  // The score comes first, so in falling order nothing is beaten by what follows it.
   std::vector<std::pair<std::vector<double>, int>> feasible;
   for (int index = 0; index < std::ssize(candidates); ++index) {
     if (violation(candidates[index]) > 0) continue;
-    std::vector<double> gains{score(candidates[index])};
-    for (const Term& term : terms) gains.push_back(term.normalized(candidates[index]));
-    feasible.emplace_back(std::move(gains), index);
+    feasible.emplace_back(gains_of(*this, candidates[index]), index);
   }
   std::ranges::sort(feasible, [](const auto& one, const auto& other) {
     return std::tie(other.first, one.second) < std::tie(one.first, other.second);

@@ -70,7 +70,9 @@ class Search {
   void propose() {
     const std::size_t earlier = study_.ended().size() + study_.pending().size();
     const std::vector<NamedValues>& guesses = options_.first_guesses;
-    Trial trial{.params = earlier < guesses.size() ? guesses[earlier] : optimizer_.ask()};
+    const Proposal proposal =
+        earlier < guesses.size() ? Proposal{guesses[earlier], "guess"} : optimizer_.ask();
+    Trial trial{.params = proposal.params, .origin = proposal.origin};
     try {
       screen(trial);
       trial.number = study_.started();

@@ -33,8 +33,8 @@ struct nlohmann::adl_serializer<Enum> {
 
 namespace bnnopt {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial, number, state, params, metrics, identity, message,
-                                   seconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Trial, number, state, params, metrics, identity,
+                                                message, seconds, origin)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dimension, name, low, high, spacing, digits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SearchSpace, dimensions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Term, metric, weight, worst, best, logarithmic)

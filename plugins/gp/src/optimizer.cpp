@@ -38,17 +38,16 @@ class GpOptimizer final : public Optimizer {
       : setup_(std::move(setup)),
         margins_(setup_.objective.constraints.size(), Surrogate(compress_large)) {}
 
-  NamedValues ask() override {
+  Proposal ask() override {
     const auto started = std::ssize(scores_.samples().values) + std::ssize(pending_) + failures_;
     const bool starting = started < std::max(2 * setup_.space.size(), 5);
-    if (!starting || rejections_in_a_row_ >= max_blind_rejections) {
-      try {
-        return first_new(safest_first(rank_proposals(acquisition(), setup_.space, candidates())));
-      } catch (const Singular&) {
-        return quasi_random();
-      }
+    if (starting && rejections_in_a_row_ < max_blind_rejections) return {quasi_random(), "start"};
+    try {
+      return {first_new(safest_first(rank_proposals(acquisition(), setup_.space, candidates()))),
+              "model"};
+    } catch (const Singular&) {
+      return {quasi_random(), "fallback"};
     }
-    return quasi_random();
   }
 
   void tell(const Trial& trial) override {

@@ -45,6 +45,7 @@ struct DesignResult {
   double score = 0;
   /// The limits that it misses, for people to read. Empty if it is feasible.
   std::string misses;
+  /// Empty once other trials have beaten it, since its file is then deleted.
   std::filesystem::path model;
   /// Only for the designs that are reported, and only if the data has test images.
   std::optional<Metrics> test;
@@ -64,7 +65,7 @@ struct ExploreOptions {
   /// Budgets for the whole study, earlier calls included. The first that is spent ends it.
   std::optional<int> trials;
   /// Covers the uncompressed network, the finalists and the test scores too. Where it is short,
-  /// training runs are cut to fit.
+  /// training runs are cut to fit; if the uncompressed network could learn nothing, it is refused.
   std::optional<double> minutes;
   /// Trials that run side by side and share the threads. Only with 1 does a search repeat exactly.
   int workers = 1;

@@ -54,7 +54,8 @@ struct Objective {
   [[nodiscard]] double score(const NamedValues& metrics) const;
   /// The sum of all misses: 0 if the metrics are feasible.
   [[nodiscard]] double violation(const NamedValues& metrics) const;
-  /// Feasible beats infeasible; then a smaller violation wins, and then a higher score.
+  /// Feasible beats infeasible; then a smaller violation wins, a higher score, and each term in
+  /// turn.
   [[nodiscard]] bool prefers(const NamedValues& one, const NamedValues& other) const;
   /// The positions of the feasible `candidates` that no other feasible one equals or beats in all
   /// terms, highest score first. Of equal candidates the first stays.

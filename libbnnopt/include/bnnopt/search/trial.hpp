@@ -37,6 +37,8 @@ struct Trial {
   /// Why it failed or was rejected.
   std::string message;
   double seconds = 0;
+  /// How its point was chosen: "guess", or a `Proposal::origin`.
+  std::string origin;
 
   bool operator==(const Trial&) const = default;
 };

@@ -7,6 +7,18 @@
 
 namespace bnnopt::exploration {
 
+namespace {
+
+// A longer run adds accuracy, so a design a little below the floor has its chance.
+Objective with_lower_floor(Objective objective) {
+  for (Constraint& constraint : objective.constraints) {
+    if (constraint.metric == "accuracy") constraint.limit -= accuracy_allowance / 4;
+  }
+  return objective;
+}
+
+}  // namespace
+
 std::vector<int> to_report(const Objective& objective, std::span<const NamedValues> designs) {
   if (designs.empty()) return {};
   std::vector<int> front = objective.pareto_front(designs);
@@ -23,15 +35,18 @@ std::vector<int> to_report(const Objective& objective, std::span<const NamedValu
   return front;
 }
 
+std::set<int> contenders(const Objective& objective, std::span<const NamedValues> designs) {
+  std::set<int> found;
+  for (const Objective& rules : {objective, with_lower_floor(objective)}) {
+    for (const int index : to_report(rules, designs)) found.insert(index);
+  }
+  return found;
+}
+
 std::vector<int> choose_finalists(const Objective& objective, std::span<const NamedValues> designs,
                                   int count) {
   if (designs.empty()) return {};
-  // A longer run adds accuracy, so a design a little below the floor has its chance.
-  Objective hopeful = objective;
-  for (Constraint& constraint : hopeful.constraints) {
-    if (constraint.metric == "accuracy") constraint.limit -= accuracy_allowance / 4;
-  }
-  const std::vector<int> front = to_report(hopeful, designs);
+  const std::vector<int> front = to_report(with_lower_floor(objective), designs);
 
   // The best, then the front's extreme in each metric that counts, cost first, then by score.
   std::vector<int> wanted{to_report(objective, designs).front()};

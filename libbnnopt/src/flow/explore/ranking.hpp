@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <vector>
 
@@ -12,6 +13,10 @@ namespace bnnopt::exploration {
 /// The Pareto front, best first or, if nothing is feasible, the nearest miss alone.
 [[nodiscard]] std::vector<int> to_report(const Objective& objective,
                                          std::span<const NamedValues> designs);
+
+/// The designs that may yet be reported or become finalists. Further designs bring no other back.
+[[nodiscard]] std::set<int> contenders(const Objective& objective,
+                                       std::span<const NamedValues> designs);
 
 /// At most `count` designs that are worth a longer run, the most promising first.
 [[nodiscard]] std::vector<int> choose_finalists(const Objective& objective,

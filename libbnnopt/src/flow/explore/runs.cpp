@@ -1,5 +1,7 @@
 #include "flow/explore/runs.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cmath>
@@ -25,6 +27,9 @@ constexpr double share_of_one_trial = 0.025;
 constexpr double share_of_all_trials = 0.5;
 // In fewer steps a network does not recover from pruning, however small the data set.
 constexpr double least_trial_steps = 300;
+// In fewer steps a network stays close to guessing, and a floor below it would admit anything.
+constexpr double least_baseline_steps = 50;
+constexpr double longest_probe_seconds = 2;
 // Of a run's progress.
 constexpr double training_share = 0.9;
 
@@ -33,9 +38,9 @@ double seconds_since(Clock::time_point start) {
 }
 
 // Two significant digits, rounded down.
-double shortened(double epochs) {
-  const double power = std::pow(10, 1 - std::floor(std::log10(epochs)));
-  return epochs >= 10 ? std::floor(epochs) : std::floor(epochs * power) / power;
+double shortened(double length) {
+  const double power = std::pow(10, 1 - std::floor(std::log10(length)));
+  return length >= 10 ? std::floor(length) : std::floor(length * power) / power;
 }
 
 }  // namespace
@@ -52,16 +57,27 @@ Epochs Runner::plan(const Model& network, const Design& uncompressed,
 
   if (options_.minutes) {
     const double budget = *options_.minutes * 60;
+    const double trial_share = std::max(
+        share_of_one_trial, share_of_all_trials / std::max(options_.trials.value_or(1000), 3));
+    // From random weights, trials can only reach the floor if they run as long as the baseline.
+    const bool alike = !options_.warm_start && !options_.trial_epochs;
+    const double full_share = alike ? trial_share : baseline_share;
+    const double least_epochs =
+        network.trained ? 0 : std::min(epochs.full, least_baseline_steps * epochs_per_step);
+
     // The first step pays for setting up, so timing starts after it.
     std::optional<std::pair<Clock::time_point, double>> first;
     double epoch_seconds = 0;
+    const auto least_budget = [&] { return least_epochs * epoch_seconds / full_share; };
     const auto time_steps = [&](const Progress& step) {
       if (step.stage != "training" || !progress({})) return false;
       if (!first) first.emplace(Clock::now(), step.fraction);
       const double seconds = seconds_since(first->first);
       const double done = (step.fraction - first->second) * recipe.epochs;
       if (done > 0) epoch_seconds = seconds / done;
-      return done == 0 || seconds < std::min(probe_share * budget, 2.0);
+      // One slow step is no ground for a refusal.
+      const bool goes_on = seconds < probe_share * budget || least_budget() > budget;
+      return done == 0 || (goes_on && seconds < longest_probe_seconds);
     };
     TrainOptions training = options_.training;
     training.design = uncompressed;
@@ -70,15 +86,17 @@ Epochs Runner::plan(const Model& network, const Design& uncompressed,
     } catch (const Cancelled&) {
       report(progress, {});
     }
+    if (least_budget() > budget) {
+      throw Error(
+          fmt::format("minutes is {}, too few to train the uncompressed network here; use {} or "
+                      "more, or start from a trained model",
+                      *options_.minutes, shortened(1.3 * least_budget() / 60)));
+    }
     const auto cut = [&](double wanted, double share) {
       if (wanted * epoch_seconds <= share * budget) return wanted;
       return shortened(share * budget / epoch_seconds);
     };
-    const double trial_share = std::max(
-        share_of_one_trial, share_of_all_trials / std::max(options_.trials.value_or(1000), 3));
-    // From random weights, trials can only reach the floor if they run as long as the baseline.
-    const bool alike = !options_.warm_start && !options_.trial_epochs;
-    epochs.full = cut(epochs.full, alike ? trial_share : baseline_share);
+    epochs.full = cut(epochs.full, full_share);
     epochs.trial = cut(trial_after(epochs.full), trial_share);
   }
   epochs.trial = options_.trial_epochs.value_or(epochs.trial);

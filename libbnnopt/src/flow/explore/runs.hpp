@@ -20,6 +20,7 @@ class Runner {
       : registry_(registry), splits_(splits), options_(options) {}
 
   /// What the options ask for. Under a time budget, it times a few steps and cuts that to fit.
+  /// Throws `Error` if that would leave the uncompressed network next to untrained.
   [[nodiscard]] Epochs plan(const Model& network, const Design& uncompressed,
                             const ProgressCallback& progress) const;
 

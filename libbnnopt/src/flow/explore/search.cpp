@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
+#include <system_error>
 #include <utility>
 
 #include "bnnopt/base/files.hpp"
@@ -30,6 +32,12 @@ double epoch_seconds(const NamedValues& run) {
 }
 
 double scoring_seconds(const NamedValues& run) { return time_margin * run.at("scoring_seconds"); }
+
+// A file that stays does not warrant ending the search.
+void discard(const std::filesystem::path& model) {
+  std::error_code ignored;
+  std::filesystem::remove(model, ignored);
+}
 
 }  // namespace
 
@@ -69,15 +77,16 @@ ExploreSummary Search::run(const Model& network) {
   for (const Trial& trial : finished_trials()) summary.trials.push_back(result_of(trial));
   summary.rejected = static_cast<int>(study_.ended().size() - summary.trials.size());
 
-  Candidates candidates = complete_trials();
-  train_finalists(candidates);
-  std::vector<DesignResult> reported = report_best(candidates);
+  std::vector<DesignResult> reported = report_best(train_finalists(trials_with_models()));
+  const std::filesystem::path best_model = options_.folder / "best.bnn";
   if (!reported.empty() && reported.front().feasible()) {
     summary.best = reported.front();
     summary.front = std::move(reported);
-    write_file(options_.folder / "best.bnn", read_file(summary.front.front().model));
-  } else if (!reported.empty()) {
-    summary.nearest_miss = reported.front();
+    write_file(best_model, read_file(summary.front.front().model));
+  } else {
+    if (!reported.empty()) summary.nearest_miss = reported.front();
+    // An earlier call may have had a winner among its finalists.
+    discard(best_model);
   }
   summary.seconds = study_.seconds();
   pace_.finish();
@@ -122,7 +131,8 @@ StopReason Search::run_trials(const Model& parent, const Limits& limits) {
   double spared_seconds = 0;
   ProgressCallback step;
   const auto look_ahead = [&] {
-    const Candidates candidates = complete_trials();
+    const Candidates candidates = trials_with_models();
+    discard_beaten_models(candidates);
     spared_seconds = finalist_seconds(candidates) + test_seconds(candidates);
     const std::string of = trials_ ? fmt::format(" of {}", *trials_) : "";
     step = pace_.step(fmt::format("{}{} trials done", finished_trials().size(), of), epochs_.trial);
@@ -147,13 +157,20 @@ StopReason Search::run_trials(const Model& parent, const Limits& limits) {
   return reason;
 }
 
-void Search::train_finalists(Candidates& candidates) {
+void Search::discard_beaten_models(const Candidates& trials) const {
+  const std::set<int> kept = contenders(setup_.objective, trials.values);
+  for (int index = 0; index < std::ssize(trials.results); ++index) {
+    if (!kept.contains(index)) discard(trials.results[index].model);
+  }
+}
+
+Search::Candidates Search::train_finalists(const Candidates& trials) {
   const std::vector<int> chosen =
-      choose_finalists(setup_.objective, candidates.values, options_.finalists);
-  const double spared_seconds = test_seconds(candidates);
+      choose_finalists(setup_.objective, trials.values, options_.finalists);
+  const double spared_seconds = test_seconds(trials);
   for (auto left = std::ssize(chosen); const int index : chosen) {
-    const DesignResult& trial = candidates.results[index];
-    const NamedValues& timing = candidates.values[index];
+    const DesignResult& trial = trials.results[index];
+    const NamedValues& timing = trials.values[index];
     const auto epochs_in = [&](double seconds) {
       return (seconds - scoring_seconds(timing)) / epoch_seconds(timing);
     };
@@ -167,17 +184,20 @@ void Search::train_finalists(Candidates& candidates) {
     pace_.advance(epochs_.full);
   }
 
-  // A trial budget ignores the finalists of a smaller one, so that its result has no history.
-  for (int index = 0; index < std::ssize(candidates.results); ++index) {
-    if (!options_.minutes && std::ranges::count(chosen, index) == 0) continue;
-    const auto values = study_.note(finalist_run(candidates.results[index].number));
-    if (!values || values->empty() ||
-        !setup_.objective.prefers(*values, candidates.values[index])) {
-      continue;
+  Candidates candidates;
+  const std::set<int> kept = contenders(setup_.objective, trials.values);
+  for (int index = 0; index < std::ssize(trials.results); ++index) {
+    const DesignResult& trial = trials.results[index];
+    // A trial budget ignores the finalists of a smaller one, so that its result has no history.
+    const bool counts = options_.minutes || std::ranges::count(chosen, index) > 0;
+    const NamedValues longer = study_.note(finalist_run(trial.number)).value_or(NamedValues{});
+    if (counts && !longer.empty() && setup_.objective.prefers(longer, trials.values[index])) {
+      candidates.add(finalist_of(trial, longer), longer);
+    } else if (kept.contains(index)) {
+      candidates.add(trial, trials.values[index]);
     }
-    candidates.results[index] = finalist_of(candidates.results[index], *values);
-    candidates.values[index] = *values;
   }
+  return candidates;
 }
 
 void Search::train_finalist(const DesignResult& trial, double epochs, double spared_seconds) {
@@ -240,12 +260,14 @@ std::vector<Trial> Search::finished_trials() const {
   return trials;
 }
 
-Search::Candidates Search::complete_trials() const {
+Search::Candidates Search::trials_with_models() const {
   Candidates candidates;
   for (const Trial& trial : finished_trials()) {
-    if (trial.state != TrialState::complete) continue;
-    candidates.results.push_back(result_of(trial));
-    candidates.values.push_back(trial.metrics);
+    DesignResult result = result_of(trial);
+    // A journal that was cut back may favour a trial whose model is gone.
+    if (!result.model.empty() || study_.note(finalist_run(trial.number))) {
+      candidates.add(std::move(result), trial.metrics);
+    }
   }
   return candidates;
 }
@@ -268,7 +290,7 @@ void Search::score(DesignResult& result, const std::string& run, const NamedValu
   result.validation = metrics_of(values);
   result.score = setup_.objective.score(values);
   result.misses = describe_misses(setup_.objective, values);
-  result.model = model_path(run);
+  result.model = std::filesystem::exists(model_path(run)) ? model_path(run) : "";
 }
 
 std::filesystem::path Search::model_path(const std::string& run) const {

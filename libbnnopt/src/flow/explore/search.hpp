@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "bnnopt/flow/explore.hpp"
@@ -26,20 +28,27 @@ class Search {
   struct Candidates {
     std::vector<DesignResult> results;
     std::vector<NamedValues> values;
+
+    void add(DesignResult result, NamedValues measured) {
+      results.push_back(std::move(result));
+      values.push_back(std::move(measured));
+    }
   };
 
   void plan(const Model& network);
   /// Returns the uncompressed network's validation metrics.
   Metrics train_baseline(const Model& network);
   StopReason run_trials(const Model& parent, const Limits& limits);
-  void train_finalists(Candidates& candidates);
+  void discard_beaten_models(const Candidates& trials) const;
+  /// Returns the designs that may be reported.
+  Candidates train_finalists(const Candidates& trials);
   /// Gives up when no more than `spared_seconds` of the time budget are left.
   void train_finalist(const DesignResult& trial, double epochs, double spared_seconds);
   std::vector<DesignResult> report_best(const Candidates& candidates);
 
   /// All finished trials, by number.
   [[nodiscard]] std::vector<Trial> finished_trials() const;
-  [[nodiscard]] Candidates complete_trials() const;
+  [[nodiscard]] Candidates trials_with_models() const;
   [[nodiscard]] DesignResult result_of(const Trial& trial) const;
   [[nodiscard]] DesignResult finalist_of(DesignResult trial, const NamedValues& values) const;
   void score(DesignResult& result, const std::string& run, const NamedValues& values) const;
