@@ -153,6 +153,22 @@ TEST_CASE("pruned weights stay zero against momentum and decay, and after a relo
   }
 }
 
+TEST_CASE("many threads take on a pruned network's masks without mixing them up", "[trainer]") {
+  GraphBuilder net({.channels = 24});
+  NodeId value = GraphBuilder::input();
+  for (int layer = 0; layer < 40; ++layer) value = net.dense(value, 24);
+  const Graph graph = prune(classifier_on(net, value), {0.5, Pruning::uniform}).graph;
+  const Images images = random_images(graph.input_shape(), 16);
+  for (const auto& [backend, make] : trainers()) {
+    for (int repeat = 0; repeat < 20; ++repeat) {
+      const auto trainer = make(graph, f32_options(16, 4));
+      run_step(*trainer, images);
+      trainer->update(0.001);
+      REQUIRE((choose_masks(trainer->graph(), {}) == choose_masks(graph, {})));
+    }
+  }
+}
+
 TEST_CASE("saliency is the squared weight times its mean squared gradient", "[trainer]") {
   const UpdateRule rule{GENERATE(UpdateMethod::sgd, UpdateMethod::adamw), 0.9, 0.7};
   const Graph graph = mixed_graph();

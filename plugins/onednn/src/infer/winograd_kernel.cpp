@@ -109,7 +109,7 @@ void join(const Tiles& tiles, TileMatrices products, const float* bias) {
               hn::Add(join_line(right, row[0], row[1], row[2], row[3]), load(bias + channel));
           if (residual != nullptr)
             value = hn::Add(value, hn::MaskedLoad(exists, floats, residual + at));
-          hn::BlendedStore(hn::Min(hn::Max(value, hn::Mul(value, slope)), ceiling), exists, floats,
+          hn::BlendedStore(hn::Min(ceiling, hn::Max(value, hn::Mul(value, slope))), exists, floats,
                            output + at);
         }
       }

@@ -16,7 +16,8 @@ Parameter::Parameter(dnnl::engine engine, Arena& arena, const Tensor& tensor, co
       size_(static_cast<std::int64_t>(working_.get_size() / sizeof(float))),
       values_(arena.array<float>(size_)),
       velocity_(arena.array<float>(size_)),
-      mean_square_(arena.array<float>(size_)) {
+      mean_square_(arena.array<float>(size_)),
+      mask_(arena.array<std::uint8_t>(size_)) {
   for (int worker = 0; worker < workers; ++worker) {
     gradients_.push_back(arena.array<float>(size_));
   }
@@ -38,8 +39,9 @@ void Parameter::update(const UpdateStep& step, int part, int parts) {
   const auto start_of = [&](int index) {
     return std::min(size(), round_up(size() * index / parts, max_lanes));
   };
-  update_kernel_(step, {values(), velocity_, mean_square_, mask_, gradients_}, start_of(part),
-                 start_of(part + 1));
+  update_kernel_(step,
+                 {values(), velocity_, mean_square_, is_masked_ ? mask_ : nullptr, gradients_},
+                 start_of(part), start_of(part + 1));
 }
 
 void Parameter::repack(const dnnl::stream& stream) const {
@@ -47,10 +49,11 @@ void Parameter::repack(const dnnl::stream& stream) const {
 }
 
 void Parameter::set_mask(std::span<const std::uint8_t> mask) {
-  if (mask_ == nullptr && std::ranges::count(mask, 0) == 0) return;
+  is_masked_ = std::ranges::count(mask, 0) > 0;
+  if (!is_masked_) return;
   std::vector<float> working(size());
   to_working(std::vector<float>(mask.begin(), mask.end()).data(), working.data());
-  if (mask_ == nullptr) mask_ = arena_.array<std::uint8_t>(size_);
+
   std::ranges::transform(working, mask_, [](float kept) { return kept != 0; });
   std::transform(working.begin(), working.end(), values(), values(),
                  [](float kept, float value) { return kept != 0 ? value : 0; });

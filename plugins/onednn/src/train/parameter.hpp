@@ -33,6 +33,7 @@ class Parameter {
   void update(const UpdateStep& step, int part, int parts);
   void repack(const dnnl::stream& stream) const;
 
+  /// Different parameters may do these at once, so none of them takes memory from the arena.
   void set_mask(std::span<const std::uint8_t> mask);
   void read_values(std::span<float> values) const;
   void read_gradient(std::span<float> gradient) const;
@@ -56,8 +57,8 @@ class Parameter {
   float* values_;
   float* velocity_;
   float* mean_square_;
-  /// Null until a weight is pruned.
-  std::uint8_t* mask_ = nullptr;
+  std::uint8_t* mask_;
+  bool is_masked_ = false;
   std::vector<float*> gradients_;
   std::vector<Packing> packings_;
   UpdateKernel update_kernel_ = update_kernel();

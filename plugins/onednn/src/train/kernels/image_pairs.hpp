@@ -21,7 +21,7 @@ struct ImagePairKernels {
   /// Writes [pixels, channels, images].
   void (*images_last)(const ImagePairs& values, const void* source, void* target);
   /// Writes [channels / block, pixels, images / 2, block, 2]. `block` is a multiple of 16, and what
-  /// fills the last one is arbitrary.
+  /// fills the last one is arbitrary: it feeds only outputs that are never stored.
   void (*channel_blocks)(const ImagePairs& values, int block, const void* source, void* target);
 };
 

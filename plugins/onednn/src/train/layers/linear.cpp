@@ -51,9 +51,8 @@ void record_weight_gradient(Recorder& recorder, NodeId layer,
   const Tensor& bias = *recorder.graph[layer].bias();
   std::vector targets{GradientTarget(recorder, weights)};
   if (!bias.empty()) targets.emplace_back(recorder, recorder.team.parameter(bias));
-  // With a stride and fewer than eight channels, oneDNN's 1x1 kernel for AVX2 packs a whole vector
-  // for
-  // each pixel into a scratchpad that it sized for the channels alone (oneDNN issue 6035).
+  // With a stride and under eight channels, oneDNN's 1x1 kernel for AVX2 packs a whole vector per
+  // pixel into a scratchpad that it sized for the channels alone (oneDNN issue 6035).
   const std::size_t overrun = recorder.graph[layer].shape.pixels() * max_lanes * sizeof(float);
   const Slot scratchpad = recorder.allocate(choice.scratchpad_desc().get_size() + overrun);
   recorder.then(BoundPrimitive(
