@@ -10,23 +10,20 @@ namespace bnnopt::onednn {
 
 namespace {
 
-constexpr std::size_t huge_page = std::size_t{2} << 20U;
 constexpr std::size_t cache_line = 64;
 // Pages that are never touched cost nothing.
-constexpr std::size_t min_block = 32 * huge_page;
+constexpr std::size_t min_block = std::size_t{64} << 20U;
 
 }  // namespace
 
 void* Arena::allocate(std::size_t bytes) {
   const std::size_t reserved = bytes + slack + cache_line;
   if (std::align(cache_line, reserved, next_, left_) == nullptr) {
-    const std::size_t size = std::max(min_block, reserved + 2 * huge_page);
+    const std::size_t size = std::max(min_block, reserved);
     void* block = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (block == MAP_FAILED) throw std::bad_alloc();
     next_ = blocks_.emplace_back(block, Unmap{size}).get();
     left_ = size;
-    madvise(block, size, MADV_HUGEPAGE);
-    std::align(huge_page, reserved, next_, left_);
   }
   auto* start = static_cast<char*>(next_);
   next_ = start + reserved;

@@ -7,10 +7,9 @@
 
 namespace bnnopt::onednn {
 
-/// Hands out zeroed, aligned memory that lives as long as the arena does. It asks for huge pages,
-/// since a batch's values span far more small ones than the CPU can keep track of, and gives all
-/// back to the system at the end, so that networks of many widths cannot fragment the heap.
-/// Use it from one thread at a time.
+/// Hands out zeroed, aligned memory that lives as long as the arena does. It all goes back to the
+/// system at the end, so that networks of many widths cannot fragment the heap. Use an arena from
+/// one thread at a time.
 class Arena {
  public:
   /// Kernels may read and write this many bytes past the end of an allocation, so that they need no
