@@ -45,7 +45,7 @@ const void* WeightLayouts::get(const Layout& wanted, const Layout& stored, const
 
 int threads_for(std::int64_t cycles, const Workspace& workspace) {
   // Less would not pay for waking a thread and moving the values between caches.
-  constexpr std::int64_t cycles_per_thread = 20'000;
+  constexpr std::int64_t cycles_per_thread = 10'000;
   return static_cast<int>(
       std::clamp<std::int64_t>(cycles / cycles_per_thread, 1, workspace.threads));
 }

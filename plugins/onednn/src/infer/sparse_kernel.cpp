@@ -16,10 +16,10 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 // Computes `Spots` vectors of each filter, in registers.
-template <int Spots, int Chains>
+template <int Spots, int Chains, int Lanes = max_lanes>
 void sum_tile(const SparseSums& sums, const SparseSums::Spot* spots, const float* source,
               const LayerCall& call, int first_filter, int end_filter) {
-  const hn::CappedTag<float, max_lanes> d;
+  const hn::CappedTag<float, Lanes> d;
   const auto slope = hn::Set(d, call.rectifier.slope);
   const auto ceiling = hn::Set(d, call.rectifier.ceiling);
   const std::int64_t plane = call.output->channel_stride();
@@ -49,7 +49,7 @@ void sum_tile(const SparseSums& sums, const SparseSums::Spot* spots, const float
       auto total = totals[0][spot];
       for (int chain = 1; chain < Chains; ++chain) total = hn::Add(total, totals[chain][spot]);
       if (residual != nullptr) total = hn::Add(total, hn::LoadU(d, residual + at));
-      hn::StoreU(hn::Min(hn::Max(total, hn::Mul(total, slope)), ceiling), d, output + at);
+      hn::StoreU(hn::Min(ceiling, hn::Max(total, hn::Mul(total, slope))), d, output + at);
     }
   }
 }
@@ -57,9 +57,14 @@ void sum_tile(const SparseSums& sums, const SparseSums::Spot* spots, const float
 void sum_planes(const SparseSums& sums, const float* source, const LayerCall& call,
                 int first_filter, int end_filter) {
   // Each spot takes an address register, and x86 has too few for more.
-  constexpr std::array by_size{sum_tile<1, 4>, sum_tile<2, 4>, sum_tile<3, 1>, sum_tile<4, 1>,
+  constexpr std::array by_size{sum_tile<1, 4>, sum_tile<2, 4>, sum_tile<3, 2>, sum_tile<4, 2>,
                                sum_tile<5, 1>, sum_tile<6, 1>, sum_tile<7, 1>, sum_tile<8, 1>};
   const std::int64_t spots = std::ssize(sums.spots);
+  // A wide load would straddle two cache lines for the sake of lanes that nobody reads.
+  if (spots == 1 && call.output->shape.pixels() * call.output->items <= 4) {
+    sum_tile<1, 4, 4>(sums, sums.spots.data(), source, call, first_filter, end_filter);
+    return;
+  }
   std::int64_t done = 0;
   for (std::int64_t tiles = divide_up(spots, by_size.size()); tiles > 0; --tiles) {
     const std::int64_t size = divide_up(spots - done, tiles);

@@ -28,8 +28,8 @@ struct SparseSums {
   std::vector<std::int64_t> starts;
   const float* bias = nullptr;
 
-  /// Few vectors cannot hide an addition's latency, so each is then summed in this many parts.
-  [[nodiscard]] int chains() const { return spots.size() <= 2 ? 4 : 1; }
+  /// Few vectors cannot hide an addition's latency, so each is summed in up to this many parts.
+  [[nodiscard]] int chains() const { return spots.size() <= 2 ? 4 : 2; }
 };
 
 /// Writes the output planes from `first_filter` up to `end_filter`.

@@ -152,7 +152,12 @@ class SparseLayer : public Layer {
       throw Error("the input of layer '" + node_.name + "' exceeds 8 GB; use smaller images");
     SparseSums sums = make_sums(packing);
     std::optional<Shuffle> pack = packing.shuffle();
-    const int threads = threads_for(std::ssize(sums.terms) * std::ssize(sums.spots), workspace);
+    // A term costs a cycle to fetch and one per vector. Sharing also moves the input and the output
+    // between caches, at about two cycles a float.
+    const std::int64_t work = std::ssize(sums.terms) * (1 + std::ssize(sums.spots));
+    const std::int64_t moving =
+        2 * (geometry_.input.size() + geometry_.output.size()) * call.input->items;
+    const int threads = threads_for(work - moving, workspace);
     if (pack) workspace.reserve(threads * packed_size * sizeof(float));
 
     return {[=, this, &workspace, sums = std::move(sums), pack = std::move(pack),
