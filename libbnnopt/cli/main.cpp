@@ -27,10 +27,10 @@ ExitCode run(int argc, const char* const* argv) {
   return commands.at(find_command(syntax, arguments->command))->run(context);
 }
 
-// OpenMP reads this when a plugin loads it. By default a waiting thread spins for milliseconds, which
-// slows training several times as soon as another process takes a core.
+// OpenMP reads this when a plugin loads it. By default a waiting thread spins for milliseconds,
+// which slows training several times as soon as another process takes a core.
 void limit_spinning() {
-  if (std::getenv("OMP_WAIT_POLICY") == nullptr) setenv("GOMP_SPINCOUNT", "3000", 0);
+  if (std::getenv("OMP_WAIT_POLICY") == nullptr) setenv("GOMP_SPINCOUNT", "10000", 0);
 }
 
 int fail(ExitCode code, const char* message, const char* detail = "") {
@@ -44,7 +44,7 @@ int fail(ExitCode code, const char* message, const char* detail = "") {
 
 int main(int argc, char** argv) {
   using namespace bnnopt::cli;
-limit_spinning();
+  limit_spinning();
   try {
     return static_cast<int>(run(argc, argv));
   } catch (const bnnopt::Error& error) {
