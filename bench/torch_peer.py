@@ -9,6 +9,7 @@ import ctypes
 import itertools
 import json
 import math
+import statistics
 import sys
 import time
 from collections.abc import Callable
@@ -240,17 +241,17 @@ class Job:
         }
 
     def step_seconds(self, patience: float) -> float:
-        """The best time of a step, after at least one to warm up. Gives up beyond `patience`."""
+        """The median time of a step, after at least one to warm up. Gives up beyond `patience`."""
         self.reset(0)
         times: list[float] = []
-        while len(times) < 3 or sum(times[1:]) < 0.3:
+        while len(times) < 4 or sum(times[1:]) < 0.6:
             start = time.perf_counter()
             self.step(torch.arange(BATCH), 1e-3)
             times.append(time.perf_counter() - start)
             self.first_batch = self.first_batch or times[0]
             if len(times) == 2 and times[1] > patience:
                 break
-        return min(times[1:])
+        return statistics.median(times[1:])
 
 
 def fastest_setting(options: argparse.Namespace, images: Tensor) -> Setting:
