@@ -61,6 +61,8 @@ std::vector<int> up_to(int count) {
 std::optional<SwappedGradient> SwappedGradient::choose(const Team& team, NodeId layer) {
   // The input's channels take the place of a row of pixels, and a short row is slow.
   constexpr int min_channels = 8;
+  // It reads both operands once per tap, which is quick only from the cache.
+  constexpr std::int64_t max_elements = 4 << 20;
   const Node& node = team.graph[layer];
   const auto [input, output, window, groups] = LayerGeometry::of(team.graph, layer);
   const auto starts_inside = [](const WindowAxis& axis, int outputs) {
@@ -68,6 +70,7 @@ std::optional<SwappedGradient> SwappedGradient::choose(const Team& team, NodeId 
   };
   if (team.interleave == 1 || team.run_size % ImagePairs::image_step != 0 ||
       node.as<Conv>() == nullptr || !node.bias()->empty() || input.channels < min_channels ||
+      (window.taps() > 1 && (input.size() + output.size()) * team.run_size > max_elements) ||
       !starts_inside(window.y, output.height) || !starts_inside(window.x, output.width)) {
     return std::nullopt;
   }
