@@ -2,7 +2,7 @@
 
 The two take turns on the same threads. The peer's figure is its fastest call under its best
 setting, less the time of an empty call from Python. Through the API ours is the fastest call too;
-through the program it is the mean over a whole run, first call included.
+through the program it is the mean over a whole run, in the best of the rounds.
 """
 
 import argparse
@@ -136,7 +136,7 @@ class Benchmark:
         cells = [f"{peer * 1e6:.1f}"]
         for file, seconds in api.items():
             images = random_images(model, max(batch, min(round(0.3 / seconds), 10_000)))
-            program = self.predict(file, images, batch, threads)[1]
+            program = min(self.predict(file, images, batch, threads)[1] for _ in range(self.rounds))
             cells.append(f"{seconds * 1e6:.1f} ({peer / seconds:.1f}x, {peer / program:.1f}x)")
         return cells
 

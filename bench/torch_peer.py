@@ -284,6 +284,13 @@ def let_the_compiler_use_vectors() -> None:
         sys.exit("torch.compile would write scalar code here, which is not PyTorch at its best")
 
 
+def keep_freed_memory() -> None:
+    """By default glibc returns each large tensor to the system, and PyTorch waits on page faults."""
+    trim_threshold, mmap_max = -1, -4
+    ctypes.CDLL(None).mallopt(trim_threshold, 2**31 - 1)
+    ctypes.CDLL(None).mallopt(mmap_max, 0)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -295,6 +302,7 @@ def main() -> None:
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
     let_the_compiler_use_vectors()
+    keep_freed_memory()
     images = read_idx(options.folder / "train-images-idx3-ubyte")
     if options.setting is None:
         print(json.dumps(vars(fastest_setting(options, images))))

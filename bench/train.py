@@ -41,13 +41,13 @@ CASES = [
     Case("lenet5", 0.6, 60000, 2),
     Case("lenet5", 0.85, 60000, 2),
     Case("lenet5", 1, 60000, 2),
-    Case("resnet18", 0.25, 20700),
-    Case("resnet18", 0.45, 7760),
-    Case("resnet18", 1, 2070),
+    Case("resnet18", 0.25, 41400),
+    Case("resnet18", 0.45, 6470),
+    Case("resnet18", 1, 3100),
     Case("vgg11", 0.25, 25800),
     Case("vgg11", 0.5, 10350),
-    Case("plain", 1, 20700),
-    Case("separable", 1, 25800),
+    Case("plain", 1, 15500),
+    Case("separable", 1, 15500),
 ]
 
 
