@@ -285,7 +285,7 @@ def let_the_compiler_use_vectors() -> None:
 
 
 def keep_freed_memory() -> None:
-    """By default glibc returns each large tensor to the system, and PyTorch waits on page faults."""
+    """Else glibc returns each large tensor to the system, and PyTorch waits on page faults."""
     trim_threshold, mmap_max = -1, -4
     ctypes.CDLL(None).mallopt(trim_threshold, 2**31 - 1)
     ctypes.CDLL(None).mallopt(mmap_max, 0)

@@ -43,7 +43,7 @@ CASES = [
     Case("lenet5", 1, 60000, 2),
     Case("resnet18", 0.25, 41400),
     Case("resnet18", 0.45, 6470),
-    Case("resnet18", 1, 3100),
+    Case("resnet18", 1, 5170),
     Case("vgg11", 0.25, 25800),
     Case("vgg11", 0.5, 10350),
     Case("plain", 1, 15500),

@@ -64,6 +64,19 @@ class PruningRamp {
   std::int64_t interval_;
 };
 
+// Any saliency shows whether a pruning rate is within reach, and this one needs no sorting.
+Saliency squares_of(const Graph& graph) {
+  Saliency squares(graph.size());
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    if (const Tensor* weights = graph[id].weights()) {
+      squares[id].resize(weights->size());
+      std::ranges::transform(weights->values(), squares[id].begin(),
+                             [](float weight) { return weight * weight; });
+    }
+  }
+  return squares;
+}
+
 // Every image once, in random order. The first few come again at the end, to fill the last batch.
 std::vector<int> epoch_order(int images, std::int64_t length, Seed seed) {
   std::vector<int> order(images);
@@ -117,7 +130,7 @@ void validate(const Model& model, const Dataset& data, const FitOptions& options
     }
   }
   static_cast<void>(resolve_threads(options.execution.threads));
-  static_cast<void>(choose_masks(model.graph, options.prune));
+  static_cast<void>(choose_masks(model.graph, options.prune, squares_of(model.graph)));
 }
 
 FitSummary fit(const TrainerFactory& backend, Model model, const Dataset& data,
