@@ -2,8 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "bnnopt/passes/bayesianize.hpp"
-
 namespace bnnopt::cli {
 
 namespace {
@@ -15,62 +13,11 @@ std::string text_of(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
-Json json_of(const Metrics& metrics) {
-  Json json{{"images", metrics.images}, {"accuracy", metrics.accuracy},
-            {"ece", metrics.ece},       {"ape", metrics.ape},
-            {"nll", metrics.nll},       {"brier", metrics.brier},
-            {"flop", metrics.flop},     {"flop_cached", metrics.flop_cached}};
-  if (metrics.ood_auroc) json["ood_auroc"] = *metrics.ood_auroc;
-  return json;
-}
-
 Json json_of(const Metrics& metrics, const EvaluateOptions& options) {
-  Json json = json_of(metrics);
+  Json json = Json::parse(metrics_json(metrics));
   json["samples"] = options.samples;
   json["ece_definition"] = "top-label";
   json["ece_bins"] = options.ece_bins;
-  return json;
-}
-
-Json json_of(const Design& design) {
-  return {{"scale", design.scale},
-          {"prune", design.prune},
-          {"pruning", name_of(design.pruning)},
-          {"dropout", or_null(design.dropout)},
-          {"bayes_layers", or_null(design.bayes_layers)},
-          {"exits", design.exits.value_or(1)},
-          {"mask_unit", name_of(design.mask_unit.value_or(BayesianizeOptions().mask_unit))},
-          {"depth", design.depth}};
-}
-
-Json json_of(const DesignResult& result) {
-  Json json{{"number", result.number},
-            {"state", name_of(result.state)},
-            {"params", json_of(result.design)},
-            {"seconds", result.seconds},
-            {"feasible", result.feasible()}};
-  if (result.state != TrialState::complete) {
-    json["validation"] = nullptr;
-    json["message"] = result.message;
-    return json;
-  }
-  json["validation"] = json_of(result.validation);
-  json["score"] = result.score;
-  json["finalist"] = result.finalist;
-  json["model"] = result.model.string();
-  if (result.test) json["test"] = json_of(*result.test);
-  if (!result.misses.empty()) json["misses"] = result.misses;
-  return json;
-}
-
-Json json_of(const std::vector<DesignResult>& results) {
-  Json json = Json::array();
-  for (const DesignResult& result : results) json.push_back(json_of(result));
   return json;
 }
 
@@ -129,23 +76,6 @@ std::string predict_json(const PredictSummary& summary, const PredictOptions& op
                   {"batch_size", options.batch_size},
                   {"seconds", summary.seconds},
                   {"images_per_second", summary.images_per_second()}});
-}
-
-std::string search_json(const ExploreSummary& summary) {
-  const Limits& limits = summary.limits;
-  return text_of({{"best", summary.best ? json_of(*summary.best) : Json()},
-                  {"nearest_miss", summary.nearest_miss ? json_of(*summary.nearest_miss) : Json()},
-                  {"baseline", json_of(summary.baseline)},
-                  {"limits",
-                   {{"min_accuracy", or_null(limits.min_accuracy)},
-                    {"max_cost", or_null(limits.max_cost)},
-                    {"max_ece", or_null(limits.max_ece)},
-                    {"min_ape", or_null(limits.min_ape)}}},
-                  {"resumed_trials", summary.resumed_trials},
-                  {"rejected", summary.rejected},
-                  {"seconds", summary.seconds},
-                  {"front", json_of(summary.front)},
-                  {"trials", json_of(summary.trials)}});
 }
 
 std::string export_json(const ExportSummary& summary, const std::filesystem::path& out) {

@@ -5,7 +5,7 @@
 
 #include "bnnopt/analysis/cost.hpp"
 #include "bnnopt/flow/deploy.hpp"
-#include "bnnopt/flow/explore.hpp"
+#include "bnnopt/flow/json.hpp"
 #include "bnnopt/flow/predict.hpp"
 #include "bnnopt/flow/train.hpp"
 
@@ -18,7 +18,6 @@ namespace bnnopt::cli {
 [[nodiscard]] std::string evaluate_json(const Metrics& metrics, const EvaluateOptions& options);
 [[nodiscard]] std::string predict_json(const PredictSummary& summary, const PredictOptions& options,
                                        const std::filesystem::path& out);
-[[nodiscard]] std::string search_json(const ExploreSummary& summary);
 [[nodiscard]] std::string export_json(const ExportSummary& summary,
                                       const std::filesystem::path& out);
 [[nodiscard]] std::string verify_json(const VerifySummary& summary);

@@ -66,20 +66,28 @@ std::vector<Row> flop_rows(std::int64_t flop, std::int64_t flop_cached, int samp
 }
 
 std::string metrics_table(const Metrics& metrics, const EvaluateOptions& options) {
+  const NamedValues values = values_of(metrics);
+  std::vector<Row> rows{{"", "value", "95% interval", "uncalibrated", ""}};
+  const auto add = [&](const char* key, const char* name, auto&& text_of, std::string meaning) {
+    if (!values.contains(key)) return;
+    const auto [low, high] = metrics.intervals.at(key);
+    rows.push_back({name, text_of(values.at(key)), text_of(low) + " to " + text_of(high),
+                    text_of(metrics.raw.at(key)), std::move(meaning)});
+  };
   const auto four_places = [](double value) { return fmt::format("{:.4f}", value); };
-  std::vector<Row> rows{
-      {"accuracy", percent(metrics.accuracy), "on " + counted(metrics.images, "image")},
-      {"ECE", percent(metrics.ece), fmt::format("top label, {} equal bins", options.ece_bins)},
-      {"aPE", four_places(metrics.ape), "nats, on Gaussian noise; higher is better"},
-      {"NLL", four_places(metrics.nll), "nats"},
-      {"Brier score", four_places(metrics.brier)}};
-  if (metrics.ood_auroc) {
-    rows.push_back({"OOD AUROC", four_places(*metrics.ood_auroc), "by predictive entropy"});
-  }
-  for (const Row& row : flop_rows(metrics.flop, metrics.flop_cached, options.samples)) {
-    rows.push_back(row);
-  }
-  return table("<><", rows);
+  add("accuracy", "accuracy", percent, "on " + counted(metrics.images, "image"));
+  add("ece", "ECE", percent, fmt::format("top label, {} equal bins", options.ece_bins));
+  add("ape", "aPE", four_places, "nats, on Gaussian noise; higher is better");
+  add("nll", "NLL", four_places, "nats");
+  add("brier", "Brier score", four_places, "");
+  add("mutual_information", "mutual information", four_places, "nats");
+  add("noise_mutual_information", "  on noise", four_places, "nats");
+  add("ood_auroc", "OOD AUROC", four_places, "by predictive entropy");
+  add("ood_fpr95", "OOD FPR95", percent, "pass when 95% of the test images do");
+
+  std::vector<Row> others = flop_rows(metrics.flop, metrics.flop_cached, options.samples);
+  others.push_back({"temperature", four_places(metrics.temperature.value_or(1))});
+  return table("<>>><", rows) + '\n' + table("<><", others);
 }
 
 }  // namespace bnnopt::cli

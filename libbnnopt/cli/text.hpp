@@ -28,7 +28,7 @@ using Row = std::vector<std::string>;
 
 /// `flop` and `flop_cached`, each with what it means.
 [[nodiscard]] std::vector<Row> flop_rows(std::int64_t flop, std::int64_t flop_cached, int samples);
-/// A line for each metric, with its definition.
+/// A line for each metric that `evaluate` or `calibrate` gave, with its definition.
 [[nodiscard]] std::string metrics_table(const Metrics& metrics, const EvaluateOptions& options);
 
 }  // namespace bnnopt::cli

@@ -73,6 +73,11 @@ TEST_CASE("train, evaluate and predict agree on a model") {
   CHECK(scores.at("ece_definition") == "top-label");
   CHECK(scores.at("ece_bins") == 15);
   CHECK(scores.at("ood_auroc").get<double>() == Approx(0.5));
+  CHECK(scores.at("ood_fpr95") >= 0.95);
+  require_numbers(scores, {"mutual_information", "noise_mutual_information"});
+  CHECK(scores.at("temperature") == trained.at("temperature"));
+  CHECK(scores.at("raw").at("nll") != scores.at("nll"));
+  CHECK(scores.at("intervals").at("accuracy").at(0) < scores.at("accuracy"));
   CHECK_THAT(workspace.output("evaluate new/a.bnn --data data"),
              ContainsSubstring("top label, 10 equal bins"));
 

@@ -17,7 +17,7 @@ class Evaluate : public Command {
     return {{"evaluate", "Score a model on the test split", "lenet5.bnn --data fashion-mnist"},
             {{"Input",
               {model_argument(model_), required(data_option(data_)),
-               option("ood", "DATA", ood_, "Data of another kind, for the AUROC of entropy")}},
+               option("ood", "DATA", ood_, "Data of another kind, for AUROC and FPR95")}},
              {"Scoring",
               {samples_option(options_.samples), ece_bins_option(options_.ece_bins),
                seed_option(options_.seed)}},

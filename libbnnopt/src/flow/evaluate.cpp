@@ -31,14 +31,47 @@ ProgressCallback step_of(const ProgressCallback& progress, int step, int steps) 
   };
 }
 
-struct Scores {
-  Metrics metrics;
-  double temperature;
+// A model's logits on each kind of image. `unfamiliar` may be empty.
+struct Logits {
+  Tensor clean;
+  Tensor noise;
+  Tensor unfamiliar;
 };
 
-Scores score(const Registry& registry, const Model& model, const EvaluationSet& set,
-             const EvaluateOptions& options, bool fits_temperature,
-             const ProgressCallback& progress) {
+Metrics metrics_at(double temperature, const Logits& logits, std::span<const int> labels,
+                   int ece_bins) {
+  const Tensor clean = mean_probabilities(logits.clean, temperature);
+  const Tensor noise = mean_probabilities(logits.noise, temperature);
+  Metrics metrics{.images = clean.dim(0),
+                  .temperature = temperature,
+                  .reliability = reliability(clean, labels),
+                  .clean_entropies = entropy_histogram(clean),
+                  .noise_entropies = entropy_histogram(noise)};
+  const auto set = [&](const char* name, auto& field, const Measurement& measurement) {
+    field = measurement.value;
+    metrics.intervals[name] = measurement.interval;
+  };
+  set("accuracy", metrics.accuracy, measure_accuracy(clean, labels));
+  set("ece", metrics.ece, measure_ece(clean, labels, ece_bins));
+  set("ape", metrics.ape, measure_mean(entropies(noise)));
+  set("nll", metrics.nll, measure_nll(clean, labels));
+  set("brier", metrics.brier, measure_brier(clean, labels));
+  set("mutual_information", metrics.mutual_information,
+      measure_mean(mutual_informations(logits.clean, temperature)));
+  set("noise_mutual_information", metrics.noise_mutual_information,
+      measure_mean(mutual_informations(logits.noise, temperature)));
+  if (!logits.unfamiliar.empty()) {
+    const std::vector<double> familiar = entropies(clean);
+    const std::vector<double> other = entropies(mean_probabilities(logits.unfamiliar, temperature));
+    set("ood_auroc", metrics.ood_auroc, measure_auroc(familiar, other));
+    set("ood_fpr95", metrics.ood_fpr95, measure_fpr95(familiar, other));
+  }
+  return metrics;
+}
+
+Metrics score(const Registry& registry, const Model& model, const EvaluationSet& set,
+              const EvaluateOptions& options, bool fits_temperature,
+              const ProgressCallback& progress) {
   validate(registry, model, set, options);
   Predictor predictor(registry.evaluators.get(options.evaluator), model,
                       {options.samples, options.execution});
@@ -46,28 +79,24 @@ Scores score(const Registry& registry, const Model& model, const EvaluationSet& 
   const auto logits_of = [&](const Images& images, int step) {
     return predictor.logits(images, {.seed = options.seed}, step_of(progress, step, steps));
   };
-  const std::span<const int> labels = set.labelled.labels();
-  const Tensor logits = logits_of(preprocessed(set.labelled, model.preprocessing), 0);
-  const double temperature = fits_temperature ? fit_temperature(logits, labels) : model.temperature;
-
-  const Tensor probabilities = mean_probabilities(logits, temperature);
   const Images noise = gaussian_noise(set.labelled.shape(), set.labelled.size(), set.noise_like,
                                       model.preprocessing, set.noise_seed);
-  const Cost cost = cost_of(model.graph, options.samples);
-  Metrics metrics{.images = set.labelled.size(),
-                  .accuracy = accuracy(probabilities, labels),
-                  .ece = expected_calibration_error(probabilities, labels, options.ece_bins),
-                  .ape = average_entropy(mean_probabilities(logits_of(noise, 1), temperature)),
-                  .nll = negative_log_likelihood(probabilities, labels),
-                  .brier = brier_score(probabilities, labels),
-                  .flop = cost.flop,
-                  .flop_cached = cost.flop_cached};
+  Logits logits{logits_of(preprocessed(set.labelled, model.preprocessing), 0), logits_of(noise, 1)};
   if (!set.out_of_distribution.empty()) {
-    const Tensor other = logits_of(preprocessed(set.out_of_distribution, model.preprocessing), 2);
-    metrics.ood_auroc =
-        auroc(entropies(probabilities), entropies(mean_probabilities(other, temperature)));
+    logits.unfamiliar = logits_of(preprocessed(set.out_of_distribution, model.preprocessing), 2);
   }
-  return {metrics, temperature};
+
+  const std::span<const int> labels = set.labelled.labels();
+  const double temperature =
+      fits_temperature ? fit_temperature(logits.clean, labels) : model.temperature;
+  Metrics metrics = metrics_at(temperature, logits, labels, options.ece_bins);
+  const NamedValues raw =
+      values_of(temperature == 1 ? metrics : metrics_at(1, logits, labels, options.ece_bins));
+  for (const auto& [name, unused] : metrics.intervals) metrics.raw[name] = raw.at(name);
+  const Cost cost = cost_of(model.graph, options.samples);
+  metrics.flop = cost.flop;
+  metrics.flop_cached = cost.flop_cached;
+  return metrics;
 }
 
 }  // namespace
@@ -99,13 +128,13 @@ void validate(const Registry& registry, const Model& model, const EvaluationSet&
 
 Metrics evaluate(const Registry& registry, const Model& model, const EvaluationSet& set,
                  const EvaluateOptions& options, const ProgressCallback& progress) {
-  return score(registry, model, set, options, false, progress).metrics;
+  return score(registry, model, set, options, false, progress);
 }
 
 Metrics calibrate(const Registry& registry, Model& model, const EvaluationSet& set,
                   const EvaluateOptions& options, const ProgressCallback& progress) {
-  const auto [metrics, temperature] = score(registry, model, set, options, true, progress);
-  model.temperature = temperature;
+  Metrics metrics = score(registry, model, set, options, true, progress);
+  model.temperature = metrics.temperature.value_or(1);
   return metrics;
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "bnnopt/analysis/split.hpp"
 #include "bnnopt/base/progress.hpp"
@@ -11,6 +13,7 @@
 #include "bnnopt/learn/execution.hpp"
 #include "bnnopt/learn/metrics.hpp"
 #include "bnnopt/plugin/registry.hpp"
+#include "bnnopt/search/trial.hpp"
 
 namespace bnnopt {
 
@@ -20,7 +23,7 @@ struct EvaluationSet {
   /// The training data's mean and deviation, which the noise for aPE takes on.
   Preprocessing noise_like;
   Seed noise_seed = 0;
-  /// Images of another kind, for `Metrics::ood_auroc`. May be empty.
+  /// Images of another kind, for `Metrics::ood_auroc` and `ood_fpr95`. May be empty.
   Dataset out_of_distribution;
 };
 
@@ -49,6 +52,7 @@ struct EvaluateOptions {
   std::string evaluator;
 };
 
+/// Those that a study of an earlier release lacks are unset or empty.
 struct Metrics {
   /// Labelled images, and as many noise images.
   int images = 0;
@@ -62,9 +66,33 @@ struct Metrics {
   std::int64_t flop_cached = 0;
   /// How well entropy tells the out-of-distribution images from the labelled ones.
   std::optional<double> ood_auroc;
+  /// The share of them that pass the entropy threshold which passes 95% of the labelled ones.
+  std::optional<double> ood_fpr95;
+  /// Between the prediction and the dropout masks, in nats: on the labelled images and on noise.
+  std::optional<double> mutual_information;
+  std::optional<double> noise_mutual_information;
+
+  /// 95% intervals, by the names of the fields above. They cover the draw of the images, and not
+  /// that of another training run.
+  std::map<std::string, Interval> intervals;
+  /// The figures above are at this temperature.
+  std::optional<double> temperature;
+  /// The same figures at a temperature of 1, that is without calibration.
+  NamedValues raw;
+
+  /// For a reliability diagram: `default_ece_bins` equal bins of confidence.
+  std::vector<ConfidenceBin> reliability;
+  /// The `entropy_histogram` of the labelled images, and that of the noise.
+  std::vector<int> clean_entropies;
+  std::vector<int> noise_entropies;
 
   bool operator==(const Metrics&) const = default;
 };
+
+/// All of `metrics` as a study stores it. A plain figure has the name of its field.
+[[nodiscard]] NamedValues values_of(const Metrics& metrics);
+/// The reverse. It ignores other names.
+[[nodiscard]] Metrics metrics_of(const NamedValues& values);
 
 /// Throws the `Error` that `evaluate` would throw before it starts.
 void validate(const Registry& registry, const Model& model, const EvaluationSet& set,

@@ -23,6 +23,20 @@ void require_ece_bins(int bins);
                                                 std::span<const int> labels,
                                                 int bins = default_ece_bins);
 
+struct ConfidenceBin {
+  int images = 0;
+  /// Means over those images, or 0 if there are none.
+  double confidence = 0;
+  double accuracy = 0;
+
+  bool operator==(const ConfidenceBin&) const = default;
+};
+
+/// The bins of `expected_calibration_error`, from the least confident.
+[[nodiscard]] std::vector<ConfidenceBin> reliability(const Tensor& probabilities,
+                                                     std::span<const int> labels,
+                                                     int bins = default_ece_bins);
+
 /// Mean negative log-likelihood in nats. A probability counts as at least 1e-12.
 [[nodiscard]] double negative_log_likelihood(const Tensor& probabilities,
                                              std::span<const int> labels);
@@ -36,8 +50,49 @@ void require_ece_bins(int bins);
 /// Their mean (HEART'25, Eq. 6). On Gaussian noise it is aPE.
 [[nodiscard]] double average_entropy(const Tensor& probabilities);
 
+inline constexpr int entropy_bins = 20;
+
+/// How many images fall in each of `entropy_bins` equal bins of entropy, from 0 to ln(classes).
+[[nodiscard]] std::vector<int> entropy_histogram(const Tensor& probabilities);
+
 /// The chance that a random one of `positives` exceeds a random one of `negatives`, with ties
 /// counting half: the area under the ROC curve.
 [[nodiscard]] double auroc(std::span<const double> negatives, std::span<const double> positives);
+
+struct Interval {
+  double low = 0;
+  double high = 0;
+
+  bool operator==(const Interval&) const = default;
+};
+
+/// A figure, and a 95% interval for what it would be on endless images of the same kind.
+struct Measurement {
+  double value = 0;
+  Interval interval;
+};
+
+/// With Wilson's interval.
+[[nodiscard]] Measurement measure_accuracy(const Tensor& probabilities,
+                                           std::span<const int> labels);
+/// Chance gaps in the bins add up, so ECE is too high on average. Its interval allows for that, and
+/// reaches further down than up.
+[[nodiscard]] Measurement measure_ece(const Tensor& probabilities, std::span<const int> labels,
+                                      int bins = default_ece_bins);
+[[nodiscard]] Measurement measure_nll(const Tensor& probabilities, std::span<const int> labels);
+[[nodiscard]] Measurement measure_brier(const Tensor& probabilities, std::span<const int> labels);
+/// The mean of values that cannot be negative, with a normal interval.
+[[nodiscard]] Measurement measure_mean(std::span<const double> values);
+/// With DeLong's interval.
+[[nodiscard]] Measurement measure_auroc(std::span<const double> negatives,
+                                        std::span<const double> positives);
+/// The share of `unfamiliar` at or below the least threshold that passes 95% of `familiar`. The
+/// interval allows for the error of the threshold too.
+[[nodiscard]] Measurement measure_fpr95(std::span<const double> familiar,
+                                        std::span<const double> unfamiliar);
+
+/// For each image, the entropy of its prediction less the mean entropy of its samples: the part of
+/// the uncertainty that comes from the masks. `logits` are `Predictor::logits`.
+[[nodiscard]] std::vector<double> mutual_informations(const Tensor& logits, double temperature);
 
 }  // namespace bnnopt

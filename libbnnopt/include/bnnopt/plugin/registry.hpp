@@ -17,6 +17,7 @@ namespace bnnopt {
 class DataReader;
 class Emitter;
 class Optimizer;
+class Reporter;
 struct OptimizerSetup;
 
 /// What the plugins offer of one kind, by name.
@@ -66,6 +67,7 @@ struct Registry {
   Catalog<OptimizerFactory> optimizers{"optimizer"};
   Catalog<std::shared_ptr<const DataReader>> readers{"data reader"};
   Catalog<std::shared_ptr<const Emitter>> emitters{"emitter"};
+  Catalog<std::shared_ptr<const Reporter>> reporters{"reporter"};
 };
 
 }  // namespace bnnopt

@@ -39,17 +39,6 @@ StrategyRules rules_of(Strategy strategy) {
   throw InternalError("unknown strategy");
 }
 
-void for_each_field(auto& metrics, auto&& visit) {
-  visit("images", metrics.images);
-  visit("accuracy", metrics.accuracy);
-  visit("ece", metrics.ece);
-  visit("ape", metrics.ape);
-  visit("nll", metrics.nll);
-  visit("brier", metrics.brier);
-  visit("flop", metrics.flop);
-  visit("flop_cached", metrics.flop_cached);
-}
-
 // Bounds that coincide, as in a space of one cost, would divide by zero.
 Objective weighted(const Goal& goal, Range accuracies, int classes, Range costs) {
   const Weights weights = weights_of(goal);
@@ -64,23 +53,6 @@ Objective weighted(const Goal& goal, Range accuracies, int classes, Range costs)
 }
 
 }  // namespace
-
-NamedValues values_of(const Metrics& metrics) {
-  NamedValues values;
-  for_each_field(metrics,
-                 [&](const char* name, auto field) { values[name] = static_cast<double>(field); });
-  if (metrics.ood_auroc) values["ood_auroc"] = *metrics.ood_auroc;
-  return values;
-}
-
-Metrics metrics_of(const NamedValues& values) {
-  Metrics metrics;
-  for_each_field(metrics, [&]<class Field>(const char* name, Field& field) {
-    field = static_cast<Field>(values.at(name));
-  });
-  if (values.contains("ood_auroc")) metrics.ood_auroc = values.at("ood_auroc");
-  return metrics;
-}
 
 std::string key_of(CostMetric cost) { return cost == CostMetric::flop ? "flop" : "flop_cached"; }
 

@@ -10,9 +10,6 @@ namespace bnnopt::exploration {
 /// How far below the uncompressed network's accuracy the default floor lies.
 inline constexpr double accuracy_allowance = 0.02;
 
-/// Under the names of their fields.
-[[nodiscard]] NamedValues values_of(const Metrics& metrics);
-[[nodiscard]] Metrics metrics_of(const NamedValues& values);
 /// The name in `values_of`.
 [[nodiscard]] std::string key_of(CostMetric cost);
 
