@@ -3,6 +3,8 @@
 #include <set>
 
 #include "acquisition.hpp"
+#include "bnnopt/search/hypervolume.hpp"
+#include "front_improvement.hpp"
 #include "normal.hpp"
 #include "sobol.hpp"
 #include "support/catch.hpp"
@@ -111,11 +113,34 @@ TEST_CASE("analytic gradients equal numerical ones") {
   Acquisition acquisition;
   acquisition.improve({samples, logs}, 45);
   acquisition.require({margins, logs});
+  std::vector<GaussianProcess> gains;
+  gains.emplace_back(samples, logs);
+  gains.emplace_back(margins, logs);
+  acquisition.extend(std::move(gains), {{38, 3}, {41, 1}});
   Point gradient(3);
   for (const Point& point : sobol_points(3, 10, 2)) {
     check_gradient(std::cref(acquisition), point);
     CHECK(acquisition(point, gradient) == Approx(acquisition(std::span(&point, 1)).front()));
   }
+}
+
+TEST_CASE("expected hypervolume improvement is the mean over draws, and finite far behind") {
+  const std::vector<Point> front{{0.9, 0.2, 0.4}, {0.5, 0.6, 0.5}, {0.1, 0.7, 0.9}, {-1, 2, 2}};
+  const std::vector<Prediction> gains{{0.5, 0.3}, {0.4, 0.1}, {0.6, 0.5}};
+  const OpenRegion region(3, front);
+  Random random(1);
+  constexpr int draws = 200'000;
+  double sum = 0;
+  Point drawn(3);
+  for (int draw = 0; draw < draws; ++draw) {
+    std::ranges::transform(gains, drawn.begin(), [&](const Prediction& gain) {
+      return gain.mean + gain.deviation * random.normal();
+    });
+    sum += region.improvement(drawn);
+  }
+  const FrontImprovement improvement(front);
+  CHECK(std::exp(improvement(gains, {})) == Approx(sum / draws).epsilon(0.02));
+  CHECK(std::isfinite(improvement(std::vector<Prediction>(3, {-5, 1e-6}), {})));
 }
 
 TEST_CASE("fitting finds the axes that matter, the noise and the function") {
@@ -170,7 +195,7 @@ TEST_CASE("500 near-duplicate points can be fitted, with constant values too") {
 }
 
 TEST_CASE("warps keep order and sign, and tame outliers") {
-  for (const Warp warp : {compress_poor, compress_large}) {
+  for (const Warp warp : {compress_poor, compress_negative, compress_large}) {
     std::vector<double> values{-1e9, -2, -1, -0.5, 0, 0.5, 1, 2};
     warp(values);
     CHECK(std::ranges::adjacent_find(values, std::greater_equal{}) == values.end());

@@ -97,6 +97,23 @@ TEST_CASE("it finds an optimum on the edge of a small feasible region") {
   CHECK(least({square, objective}, function, 30) < 1.5 - 0.08 * std::numbers::sqrt2 + 0.01);
 }
 
+TEST_CASE("for a whole front it spreads its points along the feasible part") {
+  // The front is b = 0.6, and it is concave, so a weighted sum would find only its ends.
+  const Objective objective{{{"x"}, {"y"}}, {{"x", Relation::at_most, 0.8}}, true};
+  const auto function = [](const NamedValues& params) -> NamedValues {
+    const double a = params.at("a");
+    return {{"x", a}, {"y", squared(1 - a) - 4 * squared(params.at("b") - 0.6)}};
+  };
+  std::set<int> tenths;
+  for (const Trial& trial : search({square, objective}, function, 30)) {
+    const double a = trial.params.at("a");
+    if (a < 0.8 && std::abs(trial.params.at("b") - 0.6) < 0.03)
+      tenths.insert(static_cast<int>(10 * a));
+    CHECK((trial.number < 10 || a < 0.85));
+  }
+  CHECK(tenths.size() >= 7);
+}
+
 TEST_CASE("a cliff of terrible scores does not hide the optimum") {
   const auto function = [](const NamedValues& params) {
     return params.at("a") > 0.8 ? NamedValues{{"y", 1e4}} : bowl(params);
@@ -167,7 +184,9 @@ TEST_CASE("running trials push further proposals away") {
 }
 
 TEST_CASE("40 trials equal 7 + 13 + 15 + 5 across restarts, bit for bit") {
-  const OptimizerSetup setup{square, {minimize_y.terms, {{"a", Relation::at_most, 0.7}}}, 5};
+  const Objective objective{
+      {{"y", 1, 50, 0}, {"a", 0, 1, 0}}, {{"a", Relation::at_most, 0.7}}, GENERATE(false, true)};
+  const OptimizerSetup setup{square, objective, 5};
   const auto executor = make_local_executor(1, [](const Trial& trial, const ProgressCallback&) {
     if (trial.params.at("b") > 0.8) throw Error("fails");
     return NamedValues{*branin(trial.params).begin(), *trial.params.begin()};
@@ -179,6 +198,7 @@ TEST_CASE("40 trials equal 7 + 13 + 15 + 5 across restarts, bit for bit") {
     for (const int trials : budgets) {
       Study study(scratch.path(), {});
       if (!study.setup()) study.define(setup);
+      REQUIRE(study.setup() == setup);
       optimize(study, *make_gp(setup), *executor, {.trials = trials, .screen = screen});
       REQUIRE(study.started() == trials);
       points.clear();

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "bnnopt/base/random.hpp"
+#include "bnnopt/search/hypervolume.hpp"
 #include "bnnopt/search/space.hpp"
 #include "support/refusal.hpp"
 
@@ -100,6 +102,33 @@ TEST_CASE("the Pareto front equals that of a comparison of all pairs") {
     std::ranges::sort(front);
     CHECK(front == expected);
   }
+}
+
+TEST_CASE("a point's hypervolume improvement is the count of unit cells that only it dominates") {
+  const int axes = GENERATE(1, 2, 3, 4);
+  constexpr int side = 5;
+  Random random(axes);
+  const auto draw = [&] {
+    std::vector<double> point(axes);
+    for (double& gain : point) gain = random.below(side + 2) - 1;
+    return point;
+  };
+  for (int round = 0; round < 100; ++round) {
+    std::vector<std::vector<double>> points(round % 10);
+    std::ranges::generate(points, draw);
+    const std::vector<double> added = draw();
+    int cells = 0;
+    for (int cell = 0; cell < std::pow(side, axes); ++cell) {
+      const auto dominates = [&](const std::vector<double>& point) {
+        int rest = cell;
+        return std::ranges::all_of(
+            point, [&](double gain) { return gain > std::exchange(rest, rest / side) % side; });
+      };
+      cells += dominates(added) && std::ranges::none_of(points, dominates) ? 1 : 0;
+    }
+    REQUIRE(OpenRegion(axes, points).improvement(added) == cells);
+  }
+  CHECK_REFUSED(validate(Objective{std::vector<Term>(7), {}, true}), "use at most 6");
 }
 
 }  // namespace bnnopt

@@ -30,10 +30,11 @@ Error cannot_write(const std::filesystem::path& path) {
 
 }  // namespace
 
-Journal::Journal(std::filesystem::path path)
-    : path_(std::move(path)), file_(std::fopen(path_.c_str(), "abe"), std::fclose) {
-  if (!file_) throw cannot_write(path_);
-  if (flock(fileno(file_.get()), LOCK_EX | LOCK_NB) != 0) {
+Journal::Journal(std::filesystem::path path, Access access)
+    : path_(std::move(path)),
+      file_(access == Access::write ? std::fopen(path_.c_str(), "abe") : nullptr, std::fclose) {
+  if (access == Access::write && !file_) throw cannot_write(path_);
+  if (file_ && flock(fileno(file_.get()), LOCK_EX | LOCK_NB) != 0) {
     if (errno != EWOULDBLOCK) throw cannot_write(path_);
     throw Error(fmt::format("another search is using '{}'; wait for it, or choose another folder",
                             path_.parent_path().string()));

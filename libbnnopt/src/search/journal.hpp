@@ -12,10 +12,13 @@ namespace bnnopt {
 /// An append-only file of JSON records with one writer. Each line holds a record and its checksum.
 class Journal {
  public:
+  /// Only a writer makes the file, and locks it.
+  enum class Access { read, write };
+
   /// Opens or creates the file, and holds a lock that the system drops when the process ends.
   /// Throws `Error` if another writer has it or a line is damaged. An unfinished last line is no
   /// damage: it is left out, and the next record takes its place.
-  explicit Journal(std::filesystem::path path);
+  Journal(std::filesystem::path path, Access access);
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   /// Those that the file had when it was opened.

@@ -14,6 +14,9 @@ namespace bnnopt {
 
 namespace {
 
+// The work of measuring a front grows exponentially with its terms.
+constexpr std::size_t max_front_terms = 6;
+
 double scaled(double value, bool logarithmic) { return logarithmic ? std::log(value) : value; }
 
 double measured(const NamedValues& metrics, const std::string& metric) {
@@ -26,8 +29,8 @@ double measured(const NamedValues& metrics, const std::string& metric) {
 
 // The score, then each term. The score comes first, so gains that sort higher are never beaten.
 std::vector<double> gains_of(const Objective& objective, const NamedValues& metrics) {
-  std::vector<double> gains{objective.score(metrics)};
-  for (const Term& term : objective.terms) gains.push_back(term.normalized(metrics));
+  std::vector<double> gains = objective.gains(metrics);
+  gains.insert(gains.begin(), objective.score(metrics));
   return gains;
 }
 
@@ -42,6 +45,13 @@ double Term::normalized(const NamedValues& metrics) const {
 double Constraint::margin(const NamedValues& metrics) const {
   const double excess = scaled(measured(metrics, metric), logarithmic) - scaled(limit, logarithmic);
   return (relation == Relation::at_least ? excess : -excess) / unit;
+}
+
+std::vector<double> Objective::gains(const NamedValues& metrics) const {
+  std::vector<double> result(terms.size());
+  std::ranges::transform(terms, result.begin(),
+                         [&](const Term& term) { return term.normalized(metrics); });
+  return result;
 }
 
 double Objective::score(const NamedValues& metrics) const {
@@ -63,6 +73,12 @@ double Objective::violation(const NamedValues& metrics) const {
 bool Objective::prefers(const NamedValues& one, const NamedValues& other) const {
   return std::pair(-violation(one), gains_of(*this, one)) >
          std::pair(-violation(other), gains_of(*this, other));
+}
+
+int Objective::best_of(std::span<const NamedValues> candidates) const {
+  const auto best = std::ranges::min_element(
+      candidates, [&](const auto& one, const auto& other) { return prefers(one, other); });
+  return static_cast<int>(best - candidates.begin());
 }
 
 std::vector<int> Objective::pareto_front(std::span<const NamedValues> candidates) const {
@@ -100,6 +116,10 @@ void validate(const Objective& objective) {
   }
   if (std::ranges::none_of(objective.terms, [](const Term& term) { return term.weight > 0; })) {
     throw Error("all weights are 0; give at least one metric a weight");
+  }
+  if (objective.whole_front && objective.terms.size() > max_front_terms) {
+    throw Error(fmt::format("the front has {} terms; use at most {}, or a weighted sum",
+                            objective.terms.size(), max_front_terms));
   }
   for (const Constraint& constraint : objective.constraints) {
     if (!std::isfinite(scaled(constraint.limit, constraint.logarithmic)) ||

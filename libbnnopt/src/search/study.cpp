@@ -39,7 +39,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dimension, name, low, high, spacing, digits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SearchSpace, dimensions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Term, metric, weight, worst, best, logarithmic)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Constraint, metric, relation, limit, unit, logarithmic)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Objective, terms, constraints)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Objective, terms, constraints, whole_front)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OptimizerSetup, space, objective, seed)
 
 namespace {
@@ -47,11 +47,12 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr int format_version = 1;
+constexpr const char* journal_name = "study.jsonl";
 
 // The journal's path, in a folder that exists and that holds nothing of anyone else's.
 fs::path claim(const fs::path& folder) {
   if (folder.empty()) throw Error("the study has no folder; name one");
-  fs::path journal = folder / "study.jsonl";
+  fs::path journal = folder / journal_name;
   require_writable(journal);
   std::error_code error;
   fs::create_directories(folder, error);
@@ -84,12 +85,13 @@ void require_same(const fs::path& folder, const Settings& stored, const Settings
 
 struct Study::State {
   Journal journal;
-  /// Unset once it is recorded.
-  std::optional<Settings> environment;
-  Clock::time_point opened = Clock::now();
+  /// Unset for a reader, whose time does not count.
+  std::optional<Clock::time_point> opened;
   double earlier_seconds = 0;
 
   Settings settings;
+  Settings environment;
+  bool environment_recorded = false;
   std::optional<OptimizerSetup> setup;
   std::vector<Trial> ended;
   std::vector<Trial> pending;
@@ -97,13 +99,15 @@ struct Study::State {
   std::map<std::string, NamedValues, std::less<>> notes;
 
   [[nodiscard]] double seconds() const {
-    return earlier_seconds + std::chrono::duration<double>(Clock::now() - opened).count();
+    if (!opened) return earlier_seconds;
+    return earlier_seconds + std::chrono::duration<double>(Clock::now() - *opened).count();
   }
 
   // New changes and replayed ones take this one path, so a resumed study is the one that stopped.
   void apply(const Json& record) {
     const auto kind = record.at("kind").get<std::string>();
     if (kind == "study") record.at("settings").get_to(settings);
+    if (kind == "environment") environment = record.at("environment").get<Settings>();
     if (kind == "setup") setup = record.at("setup").get<OptimizerSetup>();
     if (kind == "note") notes[record.at("name")] = record.at("values").get<NamedValues>();
     if (kind != "trial") return;
@@ -122,8 +126,8 @@ struct Study::State {
   }
 
   void change(Json record) {
-    if (const auto unrecorded = std::exchange(environment, std::nullopt)) {
-      write({{"kind", "environment"}, {"environment", *unrecorded}});
+    if (!std::exchange(environment_recorded, true)) {
+      write({{"kind", "environment"}, {"environment", environment}});
     }
     write(std::move(record));
   }
@@ -149,9 +153,11 @@ struct Study::State {
   }
 };
 
+Study::Study(std::unique_ptr<State> state) : state_(std::move(state)) { state_->replay(); }
+
 Study::Study(const fs::path& folder, const Settings& settings, Settings environment)
-    : state_(std::make_unique<State>(State{Journal(claim(folder)), std::move(environment)})) {
-  state_->replay();
+    : Study(std::make_unique<State>(State{{claim(folder), Journal::Access::write}, Clock::now()})) {
+  state_->environment = std::move(environment);
   if (state_->journal.records().empty()) {
     state_->write({{"kind", "study"}, {"format_version", format_version}, {"settings", settings}});
   } else {
@@ -160,6 +166,18 @@ Study::Study(const fs::path& folder, const Settings& settings, Settings environm
 }
 
 Study::~Study() = default;
+
+std::unique_ptr<const Study> Study::read(const fs::path& folder) {
+  if (std::error_code error; !fs::exists(folder / journal_name, error)) {
+    throw Error(fmt::format("'{}' holds no study; name the folder of a search", folder.string()));
+  }
+  return std::unique_ptr<const Study>(
+      new Study(std::make_unique<State>(State{{folder / journal_name, Journal::Access::read}})));
+}
+
+const Settings& Study::settings() const { return state_->settings; }
+
+const Settings& Study::environment() const { return state_->environment; }
 
 const std::optional<OptimizerSetup>& Study::setup() const { return state_->setup; }
 

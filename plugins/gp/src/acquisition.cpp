@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "front_improvement.hpp"
 #include "normal.hpp"
 
 namespace bnnopt::gp {
@@ -82,27 +83,39 @@ std::vector<Point> best_first(std::vector<Point> points, std::vector<double>& wo
 }  // namespace
 
 void Acquisition::improve(GaussianProcess model, double best) {
-  factors_.push_back({std::move(model), best, true});
+  add_normal_factor(std::move(model), best, true);
 }
 
-void Acquisition::require(GaussianProcess model) {
-  factors_.push_back({std::move(model), 0, false});
+void Acquisition::extend(std::vector<GaussianProcess> gains, const std::vector<Point>& front) {
+  factors_.push_back({std::move(gains), FrontImprovement(front)});
 }
 
-double Acquisition::Factor::at(const Prediction& prediction, Prediction& slopes) const {
-  const double z = (prediction.mean - threshold) / prediction.deviation;
-  const auto [value, slope] = improves ? log_improvement(z) : log_cdf(z);
-  slopes = {slope / prediction.deviation, ((improves ? 1 : 0) - slope * z) / prediction.deviation};
-  return improves ? value + std::log(prediction.deviation) : value;
+void Acquisition::require(GaussianProcess model) { add_normal_factor(std::move(model), 0, false); }
+
+void Acquisition::add_normal_factor(GaussianProcess model, double threshold, bool improves) {
+  Factor& factor = factors_.emplace_back();
+  factor.models.push_back(std::move(model));
+  factor.logarithm = [=](std::span<const Prediction> predictions, std::span<Prediction> slopes) {
+    const auto [mean, deviation] = predictions.front();
+    const double z = (mean - threshold) / deviation;
+    const auto [value, slope] = improves ? log_improvement(z) : log_cdf(z);
+    std::ranges::fill(slopes,
+                      Prediction{slope / deviation, ((improves ? 1 : 0) - slope * z) / deviation});
+    return improves ? value + std::log(deviation) : value;
+  };
 }
 
 std::vector<double> Acquisition::operator()(std::span<const Point> points) const {
   std::vector<double> worth(points.size());
-  Prediction unused;
-  for (const Factor& factor : factors_) {
-    const std::vector<Prediction> predictions = factor.model.predict(points);
+  for (const auto& [models, logarithm] : factors_) {
+    std::vector<std::vector<Prediction>> by_model(models.size());
+    std::ranges::transform(models, by_model.begin(),
+                           [&](const GaussianProcess& model) { return model.predict(points); });
+    std::vector<Prediction> predictions(models.size());
     for (std::size_t index = 0; index < worth.size(); ++index) {
-      worth[index] += factor.at(predictions[index], unused);
+      std::ranges::transform(by_model, predictions.begin(),
+                             [&](const auto& all) { return all[index]; });
+      worth[index] += logarithm(predictions, {});
     }
   }
   if (std::ranges::any_of(worth, [](double value) { return std::isnan(value); })) throw Singular();
@@ -112,12 +125,19 @@ std::vector<double> Acquisition::operator()(std::span<const Point> points) const
 double Acquisition::operator()(std::span<const double> point, std::span<double> gradient) const {
   double worth = 0;
   std::ranges::fill(gradient, 0);
-  std::vector<Prediction> along(point.size());
-  for (const Factor& factor : factors_) {
-    Prediction slopes;
-    worth += factor.at(factor.model.predict(point, along), slopes);
-    for (std::size_t axis = 0; axis < point.size(); ++axis) {
-      gradient[axis] += slopes.mean * along[axis].mean + slopes.deviation * along[axis].deviation;
+  for (const auto& [models, logarithm] : factors_) {
+    std::vector<Prediction> predictions(models.size());
+    std::vector<Prediction> slopes(models.size());
+    std::vector along(models.size(), std::vector<Prediction>(point.size()));
+    for (std::size_t index = 0; index < models.size(); ++index) {
+      predictions[index] = models[index].predict(point, along[index]);
+    }
+    worth += logarithm(predictions, slopes);
+    for (std::size_t index = 0; index < models.size(); ++index) {
+      for (std::size_t axis = 0; axis < point.size(); ++axis) {
+        gradient[axis] += slopes[index].mean * along[index][axis].mean +
+                          slopes[index].deviation * along[index][axis].deviation;
+      }
     }
   }
   return worth;

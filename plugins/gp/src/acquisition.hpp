@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -13,6 +14,8 @@ class Acquisition {
  public:
   /// Multiplies by the expected improvement of `model` over `best`.
   void improve(GaussianProcess model, double best);
+  /// Multiplies by the hypervolume that `gains`, one per axis, are expected to add to `front`.
+  void extend(std::vector<GaussianProcess> gains, const std::vector<Point>& front);
   /// Multiplies by the probability that `model` is positive.
   void require(GaussianProcess model);
 
@@ -21,13 +24,12 @@ class Acquisition {
 
  private:
   struct Factor {
-    GaussianProcess model;
-    double threshold;
-    bool improves;
-
-    /// Its logarithm, and in `slopes` its derivatives by the prediction's two figures.
-    double at(const Prediction& prediction, Prediction& slopes) const;
+    std::vector<GaussianProcess> models;
+    /// Of the models' predictions. Unless `slopes` is empty, it gets the derivatives by them.
+    std::function<double(std::span<const Prediction>, std::span<Prediction> slopes)> logarithm;
   };
+  void add_normal_factor(GaussianProcess model, double threshold, bool improves);
+
   std::vector<Factor> factors_;
 };
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <map>
 #include <set>
 #include <utility>
@@ -36,10 +35,13 @@ class GpOptimizer final : public Optimizer {
  public:
   explicit GpOptimizer(OptimizerSetup setup)
       : setup_(std::move(setup)),
+        gains_(setup_.objective.whole_front
+                   ? std::vector(setup_.objective.terms.size(), Surrogate(compress_negative))
+                   : std::vector{Surrogate(compress_poor)}),
         margins_(setup_.objective.constraints.size(), Surrogate(compress_large)) {}
 
   Proposal ask() override {
-    const auto started = std::ssize(scores_.samples().values) + std::ssize(pending_) + failures_;
+    const auto started = std::ssize(scored_) + std::ssize(pending_) + failures_;
     const bool starting = started < std::max(2 * setup_.space.size(), 5);
     if (starting && rejections_in_a_row_ < max_blind_rejections) return {quasi_random(), "start"};
     try {
@@ -85,12 +87,12 @@ class GpOptimizer final : public Optimizer {
       unscored_.push_back(point);
       return;
     }
-    scores_.add(point, objective.score(metrics));
+    const std::vector<double> gains =
+        objective.whole_front ? objective.gains(metrics) : std::vector{objective.score(metrics)};
+    for (std::size_t index = 0; index < gains.size(); ++index)
+      gains_[index].add(point, gains[index]);
+    scored_.push_back(metrics);
     if (objective.violation(metrics) == 0) feasible_.push_back(point);
-    if (leader_.empty() || objective.prefers(metrics, leader_metrics_)) {
-      leader_ = point;
-      leader_metrics_ = metrics;
-    }
   }
 
   // Until something is feasible there is nothing to improve on, and only feasibility counts.
@@ -102,17 +104,24 @@ class GpOptimizer final : public Optimizer {
     if (has_failures()) result.require(feasibility(classifier(successes_)));
     if (feasible_.empty()) return result;
 
-    // The best is judged by the model, since the luckiest of noisy scores is hard to beat.
-    GaussianProcess model = scores_.model();
-    double best = -std::numeric_limits<double>::infinity();
-    for (const Point& point : feasible_) best = std::max(best, model.mean(point));
-    // Believing its own prediction takes away the model's curiosity about a point.
-    for (const Point& point : unscored_) model.add(point, model.mean(point));
-    for (const auto& [number, point] : pending_) {
-      best = std::max(best, model.mean(point));
-      model.add(point, model.mean(point));
+    // What is reached is judged by the models, since the luckiest of noisy values is hard to beat.
+    std::vector<GaussianProcess> models;
+    std::vector<Point> reached(feasible_.size() + pending_.size());
+    for (Surrogate& gain : gains_) {
+      GaussianProcess& model = models.emplace_back(gain.model());
+      auto next = reached.begin();
+      for (const Point& point : feasible_) (next++)->push_back(model.mean(point));
+      // Believing its own prediction takes away the model's curiosity about a point.
+      for (const Point& point : unscored_) model.add(point, model.mean(point));
+      for (const auto& [number, point] : pending_) {
+        model.add(point, (next++)->emplace_back(model.mean(point)));
+      }
     }
-    result.improve(std::move(model), best);
+    if (setup_.objective.whole_front) {
+      result.extend(std::move(models), reached);
+    } else {
+      result.improve(std::move(models.front()), std::ranges::max(reached).front());
+    }
     return result;
   }
 
@@ -143,14 +152,24 @@ class GpOptimizer final : public Optimizer {
     return static_cast<int>(successes_.values.size() + pending_.size());
   }
 
-  // Points all over the cube, and points at many distances from the best so far.
+  // Positions in `scored_`: the front if that is sought, else the best point or the nearest miss.
+  [[nodiscard]] std::vector<int> leaders() const {
+    const Objective& objective = setup_.objective;
+    if (scored_.empty()) return {};
+    if (objective.whole_front && !feasible_.empty()) return objective.pareto_front(scored_);
+    return {objective.best_of(scored_)};
+  }
+
+  // Points all over the cube, and points at many distances from the leaders.
   [[nodiscard]] std::vector<Point> candidates() const {
     const Seed seed = derive_seed(setup_.seed, "candidates", told());
     std::vector<Point> points = sobol_points(setup_.space.size(), spread_candidates, seed);
     Random random(seed, 1);
-    for (int index = 0; index < nearby_candidates && !leader_.empty(); ++index) {
+    const std::vector<int> centres = leaders();
+    for (int index = 0; index < nearby_candidates && !centres.empty(); ++index) {
+      const Point& centre = gains_.front().samples().points[centres[index % centres.size()]];
       const double reach = 0.3 * std::pow(0.02, random.uniform());
-      for (double& position : points.emplace_back(leader_)) {
+      for (double& position : points.emplace_back(centre)) {
         position = std::clamp(position + reach * random.normal(), 0.0, 1.0);
       }
     }
@@ -169,7 +188,8 @@ class GpOptimizer final : public Optimizer {
   }
 
   OptimizerSetup setup_;
-  Surrogate scores_{compress_poor};
+  /// Of the score or, for a whole front, of each term.
+  std::vector<Surrogate> gains_;
   /// One per constraint.
   std::vector<Surrogate> margins_;
   /// 1 for each trial that ended with metrics, and -1 for each without.
@@ -178,9 +198,8 @@ class GpOptimizer final : public Optimizer {
   std::map<int, Point> pending_;
   std::vector<Point> feasible_;
   std::vector<Point> unscored_;
-  /// The best point so far or, while none is feasible, the nearest miss.
-  Point leader_;
-  NamedValues leader_metrics_;
+  /// The metrics of the points in `gains_`.
+  std::vector<NamedValues> scored_;
   int failures_ = 0;
   int rejections_in_a_row_ = 0;
 };

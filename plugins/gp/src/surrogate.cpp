@@ -18,6 +18,13 @@ double quantile(std::vector<double> values, double share) {
   return *at;
 }
 
+void compress_below(double knee, double spread, std::vector<double>& values) {
+  if (spread == 0) return;
+  for (double& value : values) {
+    if (value < knee) value = knee - spread * std::log1p((knee - value) / spread);
+  }
+}
+
 // Hyperparameters are fitted anew only when the samples have grown by about a tenth.
 std::size_t last_milestone(std::size_t count) {
   return count - count % std::max<std::size_t>(std::bit_floor(count) / 8, 1);
@@ -28,10 +35,11 @@ std::size_t last_milestone(std::size_t count) {
 void compress_poor(std::vector<double>& values) {
   const double median = quantile(values, 0.5);
   const double spread = std::max(quantile(values, 1) - median, median - quantile(values, 0.25));
-  if (spread == 0) return;
-  for (double& value : values) {
-    if (value < median) value = median - spread * std::log1p((median - value) / spread);
-  }
+  compress_below(median, spread, values);
+}
+
+void compress_negative(std::vector<double>& values) {
+  compress_below(0, std::abs(quantile(values, 1)) / 2, values);
 }
 
 void compress_large(std::vector<double>& values) {

@@ -12,6 +12,8 @@ namespace bnnopt::gp {
 using Warp = void (*)(std::vector<double>& values);
 /// Leaves the upper half as it is, and compresses the lower half logarithmically.
 void compress_poor(std::vector<double>& values);
+/// Leaves positive values as they are, and compresses negative ones logarithmically.
+void compress_negative(std::vector<double>& values);
 /// Keeps each value's sign, and compresses large ones logarithmically.
 void compress_large(std::vector<double>& values);
 

@@ -49,7 +49,12 @@ struct Constraint {
 struct Objective {
   std::vector<Term> terms;
   std::vector<Constraint> constraints;
+  /// Whether to grow the whole Pareto front instead: the volume that feasible points dominate above
+  /// each term's `worst`. The weights then only put the front in order. It takes at most 6 terms.
+  bool whole_front = false;
 
+  /// Each term, normalised.
+  [[nodiscard]] std::vector<double> gains(const NamedValues& metrics) const;
   /// With the weights scaled to a sum of 1.
   [[nodiscard]] double score(const NamedValues& metrics) const;
   /// The sum of all misses: 0 if the metrics are feasible.
@@ -57,6 +62,8 @@ struct Objective {
   /// Feasible beats infeasible; then a smaller violation wins, a higher score, and each term in
   /// turn.
   [[nodiscard]] bool prefers(const NamedValues& one, const NamedValues& other) const;
+  /// The position of the one that it prefers to all other `candidates`, which must not be empty.
+  [[nodiscard]] int best_of(std::span<const NamedValues> candidates) const;
   /// The positions of the feasible `candidates` that no other feasible one equals or beats in all
   /// terms, highest score first. Of equal candidates the first stays.
   [[nodiscard]] std::vector<int> pareto_front(std::span<const NamedValues> candidates) const;

@@ -29,6 +29,14 @@ class Study {
   Study(const std::filesystem::path& folder, const Settings& settings, Settings environment = {});
   ~Study();
 
+  /// What `folder` holds at this moment, even while a search writes to it. Nothing is changed.
+  /// Throws `Error` if there is no study, or its journal is damaged or of a newer format.
+  [[nodiscard]] static std::unique_ptr<const Study> read(const std::filesystem::path& folder);
+
+  [[nodiscard]] const Settings& settings() const;
+  /// That of the latest writer.
+  [[nodiscard]] const Settings& environment() const;
+
   /// Unset until `define` is called, since bounds may need measuring first.
   [[nodiscard]] const std::optional<OptimizerSetup>& setup() const;
   /// Call it once. Throws `Error` if the space or the objective is not valid.
@@ -51,6 +59,8 @@ class Study {
 
  private:
   struct State;
+  explicit Study(std::unique_ptr<State> state);
+
   std::unique_ptr<State> state_;
 };
 
