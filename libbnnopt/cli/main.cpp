@@ -15,7 +15,7 @@ namespace {
 
 ExitCode run(int argc, const char* const* argv) {
   const std::array commands{make_inspect(), make_train(),  make_evaluate(), make_predict(),
-                            make_search(),  make_export(), make_verify()};
+                            make_search(),  make_select(), make_export(),   make_verify()};
   Context context;
   std::vector<Syntax> syntax;
   for (const auto& command : commands) {

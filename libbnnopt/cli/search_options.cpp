@@ -87,19 +87,27 @@ OptionGroup method_options(ExploreOptions& options) {
                   "Epochs of a trial [a fifth of --epochs after a warm start]"),
            option("finalists", "N", options.finalists, "Designs that get --epochs more at the end"),
            option("search-method", "NAME", options.optimizer,
-                  "An optimizer that a plugin offers [the first]")}};
+                  "gp, random, grid, or one that a plugin offers [gp]")}};
 }
 
 OptionGroup goal_options(Goal& goal) {
-  return {
-      "Goal",
-      {choice<Strategy>("strategy", goal.strategy,
-                        "Cost; accuracy; ECE; all but cost; all but accuracy; all"),
-       choice<CostMetric>("cost", goal.cost, "What counts as cost"), weights_option(goal.weights),
+  return {"Goal", with_weights_and_limits(
+                      {choice<Strategy>("strategy", goal.strategy,
+                                        "Cost; accuracy; ECE; all but cost; all but accuracy; all; "
+                                        "the whole front"),
+                       choice<CostMetric>("cost", goal.cost, "What counts as cost")},
+                      goal)};
+}
+
+std::vector<Option> with_weights_and_limits(std::vector<Option> options, Goal& goal) {
+  options.insert(
+      options.end(),
+      {weights_option(goal.weights),
        option("min-accuracy", "X", goal.limits.min_accuracy, "A fraction [by the strategy]"),
-       option("max-cost", "X", goal.limits.max_cost, "In the unit of --cost [by the strategy]"),
+       option("max-cost", "X", goal.limits.max_cost, "In the search's --cost [by the strategy]"),
        option("max-ece", "X", goal.limits.max_ece, "A fraction"),
-       option("min-ape", "X", goal.limits.min_ape, "In nats")}};
+       option("min-ape", "X", goal.limits.min_ape, "In nats")});
+  return options;
 }
 
 OptionGroup space_options(DesignSpace& space) {
@@ -107,7 +115,8 @@ OptionGroup space_options(DesignSpace& space) {
           {range_option("scale-range", space.scale, "Share of each layer's width to keep"),
            range_option("prune-range", space.prune, "Share of the network to prune"),
            range_option("dropout-range", space.dropout, "Dropout rate"),
-           range_option("bayes-layers-range", space.bayes_layers, "Dropout sites [1 to all]")}};
+           range_option("bayes-layers-range", space.bayes_layers, "Dropout sites [1 to all]"),
+           range_option("samples-range", space.samples, "Monte Carlo samples [only --samples]")}};
 }
 
 }  // namespace bnnopt::cli

@@ -8,6 +8,8 @@ namespace bnnopt::cli {
 /// It starts with --preset, which resets `options`, so it must come before all else that sets them.
 [[nodiscard]] OptionGroup method_options(ExploreOptions& options);
 [[nodiscard]] OptionGroup goal_options(Goal& goal);
+/// `options`, followed by those for the weights and the limits of `goal`.
+[[nodiscard]] std::vector<Option> with_weights_and_limits(std::vector<Option> options, Goal& goal);
 [[nodiscard]] OptionGroup space_options(DesignSpace& space);
 
 }  // namespace bnnopt::cli

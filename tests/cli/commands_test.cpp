@@ -37,7 +37,7 @@ TEST_CASE("Every command has help that names its example") {
   const Workspace workspace;
   const std::string overview = workspace.output("--help");
   for (const std::string command :
-       {"inspect", "train", "evaluate", "predict", "search", "export", "verify"}) {
+       {"inspect", "train", "evaluate", "predict", "search", "select", "export", "verify"}) {
     CHECK_THAT(overview, ContainsSubstring("\n  " + command));
     CHECK_THAT(workspace.output(command + " --help"), ContainsSubstring("\n  bnnopt " + command));
   }
@@ -178,6 +178,40 @@ TEST_CASE(
   CHECK(study.at("front").empty());
   CHECK_THAT(workspace.output(search + "--config s.toml"),
              ContainsSubstring("No design is feasible"));
+}
+
+TEST_CASE("select chooses from a study under another goal, and changes no file") {
+  const Workspace workspace;
+  const std::string command =
+      search +
+      "--strategy pareto --min-accuracy 0.4 --samples-range 2 6 --search-method grid --trials 4";
+  const Json study = json_of(workspace, command);
+  CHECK_THAT(workspace.output(command), ContainsSubstring("sites  samples"));
+  const auto before = workspace.contents();
+  CHECK(json_of(workspace, "select study").at("front") == study.at("front"));
+
+  const Json cheapest = json_of(workspace, "select study --weights cost=1 --data data");
+  CHECK(cheapest.at("limits") == study.at("limits"));
+  const Json& best = cheapest.at("best");
+  for (const Json& design : study.at("front")) {
+    CHECK(best.at("validation").at("flop_cached") <= design.at("validation").at("flop_cached"));
+  }
+  const Json scores =
+      json_of(workspace, "evaluate --data data " + best.at("model").get<std::string>() +
+                             " --samples " + best.at("params").at("samples").dump());
+  CHECK(best.at("test").at("nll") == scores.at("nll"));
+  CHECK(json_of(workspace, "select study --strategy s2").at("limits").at("min_accuracy").is_null());
+  CHECK_THAT(workspace.output("select study --max-cost 1"), ContainsSubstring("The nearest is"));
+  workspace.refuse("select study --min-accuracy 95", "a fraction");
+  workspace.refuse("select data", "holds no study");
+  CHECK((workspace.contents() == before));
+}
+
+TEST_CASE("search says when its time budget has cut the epochs") {
+  const Workspace workspace;
+  CHECK_THAT(workspace.output("search mlp --data data --epochs 100000 --threads 1 --trials 1 "
+                              "--finalists 0 --minutes 0.05 --out study"),
+             ContainsSubstring("--minutes cut the epochs"));
 }
 
 TEST_CASE("export keeps to its budget, and verify finds the project exact", "[.simulation]") {

@@ -5,71 +5,10 @@
 #include <set>
 
 #include "bnnopt/analysis/cost.hpp"
-#include "bnnopt/base/files.hpp"
-#include "bnnopt/ir/builder.hpp"
 #include "bnnopt/ir/model_file.hpp"
-#include "bnnopt/plugins/gp.hpp"
-#include "bnnopt/plugins/onednn.hpp"
-#include "support/data.hpp"
-#include "support/refusal.hpp"
-#include "support/scratch_folder.hpp"
+#include "fixture.hpp"
 
 namespace bnnopt {
-
-namespace {
-
-Model small_network() {
-  GraphBuilder net({8, 8, 1});
-  NodeId value = net.conv(GraphBuilder::input(), 6, {{.size = 3}, {.size = 3}});
-  value = net.flatten(net.max_pool(net.relu(value), 2));
-  return net.finish({net.dense(net.relu(net.dense(value, 16)), 4)});
-}
-
-Splits splits_with_test(Seed test_seed) {
-  return make_splits({test::stripes(420, 1, {8, 8, 1}), test::stripes(60, test_seed, {8, 8, 1})},
-                     100);
-}
-
-// A real search that takes a fraction of a second.
-struct Fixture {
-  Fixture() {
-    register_onednn(registry);
-    register_gp(registry);
-  }
-
-  [[nodiscard]] ExploreOptions options_for(const std::string& folder, int trials,
-                                           Preset preset = Preset::standard) const {
-    ExploreOptions options = explore_options(preset);
-    options.folder = scratch / folder;
-    options.trials = trials;
-    options.training.recipe = {.epochs = 6, .batch_size = 32};
-    options.training.execution.threads = 1;
-    return options;
-  }
-
-  [[nodiscard]] ExploreSummary run(const ExploreOptions& options,
-                                   const ProgressCallback& progress = {}) const {
-    return explore(registry, network, splits, options, progress);
-  }
-
-  test::ScratchFolder scratch;
-  Registry registry;
-  Model network = small_network();
-  Splits splits = splits_with_test(2);
-};
-
-void check_same_choices(const ExploreSummary& one, const ExploreSummary& other) {
-  const auto same = [](const DesignResult& left, const DesignResult& right) {
-    return left.number == right.number && left.design == right.design &&
-           left.validation == right.validation && left.model.filename() == right.model.filename() &&
-           (left.model.empty() || read_file(left.model) == read_file(right.model));
-  };
-  CHECK_FALSE(one.front.empty());
-  CHECK(std::ranges::equal(one.trials, other.trials, same));
-  CHECK(std::ranges::equal(one.front, other.front, same));
-}
-
-}  // namespace
 
 TEST_CASE_METHOD(Fixture, "a search reports feasible designs whose files give their figures") {
   ExploreOptions options = options_for("study", 12);
@@ -82,6 +21,7 @@ TEST_CASE_METHOD(Fixture, "a search reports feasible designs whose files give th
   });
   CHECK(summary.baseline.accuracy > 0.95);
   CHECK(summary.trials.size() == 12);
+  CHECK_FALSE(summary.epochs_cut);
   CHECK(std::ranges::count(announced, false, &DesignResult::finalist) == 12);
   CHECK(std::ranges::count(announced, true, &DesignResult::finalist) >= 1);
   CHECK(std::ranges::is_sorted(fractions));
@@ -145,10 +85,14 @@ TEST_CASE_METHOD(Fixture, "each strategy has the method's weights, limits and bo
 }
 
 TEST_CASE_METHOD(Fixture, "restarts and cancelling do not change a search") {
-  const ExploreSummary whole = run(options_for("whole", 12));
-  static_cast<void>(run(options_for("parts", 3)));
+  ExploreOptions options = options_for("whole", 12);
+  options.goal.strategy = GENERATE(Strategy::s6, Strategy::pareto);
+  const ExploreSummary whole = run(options);
+  options.folder = scratch / "parts";
+  options.trials = 3;
+  static_cast<void>(run(options));
 
-  ExploreOptions options = options_for("parts", 12);
+  options.trials = 12;
   std::multiset<int> trained;
   options.on_result = [&](const DesignResult& result) {
     if (!result.finalist) trained.insert(result.number);
@@ -169,6 +113,7 @@ TEST_CASE_METHOD(Fixture, "restarts and cancelling do not change a search") {
   const std::string journal = read_file(scratch / "parts/study.jsonl");
   CHECK(run(options).resumed_trials == 12);
   CHECK(read_file(scratch / "parts/study.jsonl") == journal);
+  check_same_choices(whole, read_study(options.folder));
 }
 
 TEST_CASE_METHOD(Fixture, "the test images change no choice") {
@@ -200,6 +145,10 @@ TEST_CASE_METHOD(Fixture, "a changed study is refused with the difference named"
     options.space.scale.low = 0.5;
     difference = "scale-range was 0.1 to 1 and is 0.5 to 1";
   }
+  SECTION("dimensions") {
+    options.space.samples = Range{2, 8};
+    difference = "other dimensions";
+  }
   SECTION("pixels") {
     splits.train = test::stripes(splits.train.size(), 9, {8, 8, 1});
     difference = "the training data was 320 images, checksum";
@@ -229,6 +178,10 @@ TEST_CASE_METHOD(Fixture, "bad options are refused before anything is written") 
       {[](auto& bad) { bad.space.prune.high = 1; }, "prune-range is 0 to 1"},
       {[](auto& bad) { bad.space.scale = {0.9, 0.2}; }, "lower end first"},
       {[](auto& bad) { bad.space.bayes_layers = Range{1, 3}; }, "0 to 2"},
+      {[](auto& bad) { bad.space.samples = Range{0, 3}; }, "samples-range is 0 to 3"},
+      {[](auto& bad) { bad.space.samples = Range{1.5, 3}; }, "whole numbers"},
+      {[](auto& bad) { bad.space.own = {{{"rate"}}}; }, "rate changes nothing"},
+      {[](auto& bad) { bad.space.own = {{{"scale"}, [](auto&&...) {}}}; }, "rename one"},
       {[](auto& bad) { bad.training.recipe.epochs = 0; }, "epochs"},
       {[](auto& bad) { bad.training.samples = 0; }, "samples"}};
   for (const auto& [change, message] : cases) {
@@ -338,6 +291,7 @@ TEST_CASE_METHOD(Fixture, "a time budget cuts long runs and ends the search") {
   options.training.recipe.epochs = 100'000;
   const ExploreSummary summary = run(options);
   CHECK(summary.baseline_epochs < 10'000);
+  CHECK(summary.epochs_cut);
   CHECK(summary.trial_epochs <= summary.baseline_epochs);
   CHECK_FALSE(summary.exhausted);
 }

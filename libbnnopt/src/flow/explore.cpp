@@ -72,13 +72,46 @@ ExploreSummary explore(const Registry& registry, const Model& network, const Spl
   validate_budgets(options);
   exploration::validate(options.goal, network.graph.classes());
   const exploration::Designs designs(network, options);
-  const Settings environment = validate_backends(
+  Settings environment = validate_backends(
       registry, before_training(network, designs.uncompressed()), splits, options);
 
   Settings settings = exploration::settings_of(network, splits, options, designs.space());
   settings["search-method"] = optimizer_name(registry, options.optimizer);
+  environment.insert(options.labels.begin(), options.labels.end());
   Study study(options.folder, settings, environment);
+  if (const auto& setup = study.setup(); setup && setup->space != designs.space()) {
+    throw Error(
+        fmt::format("'{}' holds a study with other dimensions; go back to those, or choose another "
+                    "folder",
+                    options.folder.string()));
+  }
   return exploration::Search(registry, splits, options, designs, study, progress).run(network);
+}
+
+ExploreSummary read_study(const std::filesystem::path& folder, const std::optional<Goal>& goal) {
+  const auto study = Study::read(folder);
+  const auto& setup = study->setup();
+  const auto baseline = study->note(exploration::baseline_run);
+  if (!setup || !baseline) {
+    throw Error(fmt::format("the study in '{}' has scored no network yet; run its search further",
+                            folder.string()));
+  }
+  const TrainOptions fixed = exploration::training_in(study->settings());
+  const exploration::Records records(
+      *study, folder,
+      goal ? exploration::objective_of(*goal, metrics_of(*baseline), setup->objective)
+           : setup->objective,
+      [&](const NamedValues& params) { return exploration::with_params(fixed, params); });
+  return records.summary(goal.value_or(exploration::goal_in(study->settings(), setup->objective)));
+}
+
+void add_test_scores(const Registry& registry, ExploreSummary& summary, const EvaluationSet& test,
+                     EvaluateOptions options, const ProgressCallback& progress) {
+  exploration::require_test_data(summary.settings, test.labelled);
+  const TrainOptions fixed = exploration::training_in(summary.settings);
+  options.ece_bins = fixed.ece_bins;
+  options.seed = fixed.seed;
+  exploration::score_reported(registry, summary, test, std::move(options), progress);
 }
 
 }  // namespace bnnopt

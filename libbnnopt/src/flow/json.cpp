@@ -65,6 +65,11 @@ Json json_of(const DesignResult& result) {
             {"params", json_of(result.design)},
             {"seconds", result.seconds},
             {"feasible", result.feasible()}};
+  json["params"]["samples"] = result.samples;
+  for (const auto& [name, value] : result.params) {
+    // Whole numbers stay whole.
+    if (Json& known = json["params"][name]; known != value) known = value;
+  }
   if (result.state != TrialState::complete) {
     json["validation"] = nullptr;
     json["message"] = result.message;

@@ -3,6 +3,7 @@
 #include <array>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,6 +11,7 @@
 
 #include "bnnopt/flow/strategy.hpp"
 #include "bnnopt/flow/train.hpp"
+#include "bnnopt/search/space.hpp"
 #include "bnnopt/search/trial.hpp"
 
 namespace bnnopt {
@@ -20,6 +22,14 @@ struct Range {
   double high = 0;
 };
 
+/// A further parameter to search, such as the learning rate or the depth.
+struct OwnDimension {
+  Dimension dimension;
+  /// Sets it for a trial and its finalist. The study decides `recipe.epochs`. Workers may call it
+  /// at the same time. A study cannot tell if it changes between calls, so keep it the same.
+  std::function<void(double value, Design& design, Recipe& recipe)> apply;
+};
+
 /// The designs to choose from.
 struct DesignSpace {
   Range prune{0, 0.995};
@@ -27,6 +37,9 @@ struct DesignSpace {
   Range dropout{0.05, 0.5};
   /// By default from one to all of the network's dropout sites.
   std::optional<Range> bayes_layers;
+  /// Monte Carlo samples. By default they are not searched, and stay `TrainOptions::samples`.
+  std::optional<Range> samples;
+  std::vector<OwnDimension> own;
 };
 
 /// A design that was trained, or failed to be.
@@ -49,6 +62,10 @@ struct DesignResult {
   std::filesystem::path model;
   /// Only for the designs that are reported, and only if the data has test images.
   std::optional<Metrics> test;
+  /// The Monte Carlo samples that its figures hold for. Its model does not store them.
+  int samples = 0;
+  /// Its value in each dimension of the search, by name.
+  NamedValues params;
 
   [[nodiscard]] bool feasible() const { return state == TrialState::complete && misses.empty(); }
 };
@@ -81,6 +98,9 @@ struct ExploreOptions {
   int finalists = 4;
   /// A name in the registry, or empty for its first.
   std::string optimizer;
+  /// For reports: what the caller calls the "network" and the "data". They may change between
+  /// calls.
+  std::map<std::string, std::string> labels;
 
   /// Called on the caller's thread for each trial and finalist that ends, once it is on disk.
   std::function<void(const DesignResult&)> on_result;
@@ -98,15 +118,22 @@ constexpr std::array<std::string_view, 2> names_of(Preset) { return {"standard",
 [[nodiscard]] ExploreOptions explore_options(Preset preset);
 
 struct ExploreSummary {
+  /// The one that ranks these designs.
+  Goal goal;
+  /// The study's options as text, with the latest call's labels, version, platform and threads.
+  std::map<std::string, std::string> settings;
   /// The uncompressed network on the validation images.
   Metrics baseline;
   /// Those in force, defaults included.
   Limits limits;
   /// All finished trials of the study, by number, as they were before any finalist's run.
   std::vector<DesignResult> trials;
+  /// Each finalist's complete run, whether or not it did better than its trial.
+  std::vector<DesignResult> finalists;
   /// The feasible designs that no other beats in accuracy, aPE, ECE and cost at once, best first.
+  /// Under `Strategy::pareto` it may hold both a trial and its finalist.
   std::vector<DesignResult> front;
-  /// The first of `front`. Its model is also in the study's folder as best.bnn.
+  /// The first of `front`. `explore` copies its model to best.bnn in the study's folder.
   std::optional<DesignResult> best;
   /// If no design is feasible, the one that comes closest. Unset too if no trial is complete.
   std::optional<DesignResult> nearest_miss;
@@ -119,6 +146,8 @@ struct ExploreSummary {
   /// As they were run, after any cut for `minutes`. The first is 0 for a trained network.
   double baseline_epochs = 0;
   double trial_epochs = 0;
+  /// Whether `minutes` made either shorter than the options ask for.
+  bool epochs_cut = false;
   /// Of the whole study, earlier calls included.
   double seconds = 0;
 };
@@ -132,5 +161,19 @@ struct ExploreSummary {
 [[nodiscard]] ExploreSummary explore(const Registry& registry, const Model& network,
                                      const Splits& splits, const ExploreOptions& options,
                                      const ProgressCallback& progress = {});
+
+/// What the study in `folder` holds so far, under its own goal or under another with the same
+/// `cost`. It trains nothing, needs no data and changes nothing, so it also works during a search.
+/// A design has `test` only if a search has reported it, and `design` lacks what an `OwnDimension`
+/// changed.
+///
+/// Throws `Error` if there is no study, or it has not yet scored the uncompressed network.
+[[nodiscard]] ExploreSummary read_study(const std::filesystem::path& folder,
+                                        const std::optional<Goal>& goal = {});
+
+/// Gives `test` to the reported designs of `summary` that lack it, as their search would have. Of
+/// `options` it takes the backend. Throws `Error` unless `test` has the study's test images.
+void add_test_scores(const Registry& registry, ExploreSummary& summary, const EvaluationSet& test,
+                     EvaluateOptions options = {}, const ProgressCallback& progress = {});
 
 }  // namespace bnnopt

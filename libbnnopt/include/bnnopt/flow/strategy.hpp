@@ -6,7 +6,7 @@
 
 namespace bnnopt {
 
-/// HEART'25's strategies. Each weights its metrics equally.
+/// HEART'25's strategies, each of which weights its metrics equally, and one of our own.
 enum class Strategy {
   /// Cost, above an accuracy floor.
   s1,
@@ -20,9 +20,11 @@ enum class Strategy {
   s5,
   /// All four, within both.
   s6,
+  /// The whole front of all four, above a loose floor. Equal weights only put it in order.
+  pareto,
 };
-constexpr std::array<std::string_view, 6> names_of(Strategy) {
-  return {"s1", "s2", "s3", "s4", "s5", "s6"};
+constexpr std::array<std::string_view, 7> names_of(Strategy) {
+  return {"s1", "s2", "s3", "s4", "s5", "s6", "pareto"};
 }
 
 /// Which of the `Metrics` stands for cost.
@@ -41,6 +43,7 @@ struct Weights {
 /// What a design must meet on the validation images to be feasible.
 struct Limits {
   /// A fraction. Where the strategy has a floor, by default 0.02 below the uncompressed network.
+  /// That of `pareto` is below it by 0.05 plus its error rate, or by a tenth if that is less.
   std::optional<double> min_accuracy;
   /// Where the strategy has a cap, by default half the uncompressed network's cost.
   std::optional<double> max_cost;

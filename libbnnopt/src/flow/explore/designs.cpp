@@ -25,7 +25,7 @@ SearchSpace space_of(const DesignSpace& ranges, int sites) {
     if (holds) return;
     throw Error(fmt::format("{}-range is {} to {}; use {}", name, range.low, range.high, remedy));
   };
-  const auto& [prune, scale, dropout, unused] = ranges;
+  const auto& [prune, scale, dropout, unused, samples, own] = ranges;
   require("prune", prune, prune.low >= 0 && prune.high < 1, "at least 0 and less than 1");
   require("scale", scale, scale.low > 0 && scale.high <= 1, "more than 0 and at most 1");
   require("dropout", dropout, dropout.low >= 0 && dropout.high < 1, "at least 0 and less than 1");
@@ -36,6 +36,18 @@ SearchSpace space_of(const DesignSpace& ranges, int sites) {
                      {"dropout", dropout.low, dropout.high,
                       dropout.low > 0 ? Spacing::log : Spacing::linear, digits},
                      {"bayes_layers", layers.low, layers.high, Spacing::integer}}};
+  if (samples) {
+    require("samples", *samples, samples->low >= 1 && samples->high <= max_samples,
+            fmt::format("1 to {}", max_samples));
+    space.dimensions.push_back({"samples", samples->low, samples->high, Spacing::integer});
+  }
+  for (const auto& [dimension, apply] : own) {
+    if (dimension.name == "samples") throw Error("to search samples, set DesignSpace::samples");
+    if (!apply) {
+      throw Error(fmt::format("the dimension {} changes nothing; set its apply", dimension.name));
+    }
+    space.dimensions.push_back(dimension);
+  }
   validate(space);
   return space;
 }
@@ -60,24 +72,41 @@ std::int64_t least_flop_cached(const Graph& graph, const Cost& cost) {
 
 }  // namespace
 
+TrainOptions with_params(TrainOptions fixed, const NamedValues& params) {
+  fixed.design.prune = params.at("prune");
+  fixed.design.scale = params.at("scale");
+  fixed.design.dropout = params.at("dropout");
+  fixed.design.bayes_layers = static_cast<int>(params.at("bayes_layers"));
+  if (params.contains("samples")) fixed.samples = static_cast<int>(params.at("samples"));
+  return fixed;
+}
+
 Designs::Designs(const Model& network, const ExploreOptions& options)
-    : fixed_(options.training.design),
-      samples_(options.training.samples),
+    : fixed_(options.training),
+      own_(options.space.own),
       space_(space_of(options.space,
-                      count_dropout_sites(scale(network, {.depth = fixed_.depth}).graph))) {
-  const auto unpruned_cost = [&](double width, double layers) {
-    const Design design = at(space_.params_at(std::array{0.0, width, 0.0, layers}));
-    const Cost cost = cost_of(before_training(network, design).graph, samples_);
-    return costs_of(cost).at(key_of(options.goal.cost));
+                      count_dropout_sites(scale(network, {.depth = fixed_.design.depth}).graph))) {
+  const Range samples =
+      options.space.samples.value_or(Range{1.0 * fixed_.samples, 1.0 * fixed_.samples});
+  const auto unpruned_cost = [&](double width, double layers, double sample_count) {
+    NamedValues params = mild_params(0);
+    params["scale"] = width;
+    params["bayes_layers"] = layers;
+    const Graph graph = before_training(network, with_params(fixed_, params).design).graph;
+    return costs_of(cost_of(graph, static_cast<int>(sample_count))).at(key_of(options.goal.cost));
   };
   const Range prune = options.space.prune;
-  costs_ = {unpruned_cost(0, 0) * (1 - prune.high), unpruned_cost(1, 1) * (1 - prune.low)};
-  widest_cost_ = unpruned_cost(1, 0);
+  const Range widths = options.space.scale;
+  const Dimension& layers = space_.dimensions.at(3);
+  costs_ = {unpruned_cost(widths.low, layers.low, samples.low) * (1 - prune.high),
+            unpruned_cost(widths.high, layers.high, samples.high) * (1 - prune.low)};
+  widest_cost_ = unpruned_cost(widths.high, layers.low, at(mild_params(0)).samples);
 
   // Pruning may take its share from the uncached layers alone.
   const bool is_exact = options.goal.cost == CostMetric::flop || prune.high == 0;
-  const double least = is_exact ? costs_.low : costs_.low / samples_;
-  if (const auto cap = options.goal.limits.max_cost; cap && *cap < least) {
+  const double least = is_exact ? costs_.low : costs_.low / samples.low;
+  // What the user's own dimensions do to the cost shows only point by point.
+  if (const auto cap = options.goal.limits.max_cost; cap && *cap < least && own_.empty()) {
     throw Error(fmt::format(
         "max-cost is {}, but the cheapest design costs about {:.0f}; raise it, or widen "
         "prune-range or scale-range",
@@ -85,17 +114,22 @@ Designs::Designs(const Model& network, const ExploreOptions& options)
   }
 }
 
-Design Designs::at(const NamedValues& params) const {
-  Design design = fixed_;
-  design.prune = params.at("prune");
-  design.scale = params.at("scale");
-  design.dropout = params.at("dropout");
-  design.bayes_layers = static_cast<int>(params.at("bayes_layers"));
-  return design;
+TrainOptions Designs::at(const NamedValues& params) const {
+  TrainOptions training = with_params(fixed_, params);
+  for (const auto& [dimension, apply] : own_) {
+    apply(params.at(dimension.name), training.design, training.recipe);
+  }
+  return training;
+}
+
+NamedValues Designs::mild_params(double prune_position) const {
+  std::vector<double> position{prune_position, 1, 0, 0};
+  position.resize(space_.size(), 0.5);
+  return space_.params_at(position);
 }
 
 Design Designs::uncompressed() const {
-  return {.mask_unit = fixed_.mask_unit, .exits = fixed_.exits};
+  return {.mask_unit = fixed_.design.mask_unit, .exits = fixed_.design.exits};
 }
 
 std::vector<NamedValues> Designs::first_guesses(const Limits& limits) const {
@@ -103,17 +137,21 @@ std::vector<NamedValues> Designs::first_guesses(const Limits& limits) const {
   const double left = 0.8 * std::min(limits.max_cost.value_or(widest_cost_) / widest_cost_, 0.5);
   std::vector<NamedValues> guesses;
   for (const double share : {left, left / 4}) {
-    guesses.push_back(space_.params_at(std::array{prune.position_of(1 - share), 1.0, 0.0, 0.0}));
+    guesses.push_back(mild_params(prune.position_of(1 - share)));
   }
   return guesses;
 }
 
 Screening Designs::screen(const Model& parent, const NamedValues& params) const {
-  const Design design = at(params);
+  const TrainOptions training = at(params);
+  const Design& design = training.design;
   const Graph graph = preview(parent, design).graph;
-  Cost cost = cost_of(graph, samples_);
+  Cost cost = cost_of(graph, training.samples);
   Screening screening{.identity = fmt::format("{}-{}", structure_digest(graph), cost.flop),
                       .expected = costs_of(cost)};
+  for (const OwnDimension& own : own_) {
+    screening.identity += fmt::format("-{}", params.at(own.dimension.name));
+  }
   if (design.prune > 0 && design.pruning != Pruning::uniform) {
     cost.flop_cached = least_flop_cached(graph, cost);
   }

@@ -7,6 +7,9 @@
 
 namespace bnnopt::exploration {
 
+/// `fixed` with the design parameters and the samples that every search may vary.
+[[nodiscard]] TrainOptions with_params(TrainOptions fixed, const NamedValues& params);
+
 /// The designs of one network, as points of a search space.
 class Designs {
  public:
@@ -14,7 +17,8 @@ class Designs {
   Designs(const Model& network, const ExploreOptions& options);
 
   [[nodiscard]] const SearchSpace& space() const { return space_; }
-  [[nodiscard]] Design at(const NamedValues& params) const;
+  /// How to train and score the point `params`.
+  [[nodiscard]] TrainOptions at(const NamedValues& params) const;
   [[nodiscard]] Design uncompressed() const;
   /// Of the cheapest and the dearest design.
   [[nodiscard]] Range costs() const { return costs_; }
@@ -25,8 +29,11 @@ class Designs {
   [[nodiscard]] Screening screen(const Model& parent, const NamedValues& params) const;
 
  private:
-  Design fixed_;
-  int samples_;
+  /// The full width with the least dropout. Further dimensions are at their middles.
+  [[nodiscard]] NamedValues mild_params(double prune_position) const;
+
+  TrainOptions fixed_;
+  std::vector<OwnDimension> own_;
   SearchSpace space_;
   Range costs_;
   /// Of the widest design with the least dropout, before pruning.

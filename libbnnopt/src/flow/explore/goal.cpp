@@ -35,6 +35,8 @@ StrategyRules rules_of(Strategy strategy) {
       return {{.ape = 1, .ece = 1, .cost = 1}, true, false};
     case Strategy::s6:
       return {{1, 1, 1, 1}, true, true};
+    case Strategy::pareto:
+      return {{1, 1, 1, 1}, true, false};
   }
   throw InternalError("unknown strategy");
 }
@@ -49,7 +51,8 @@ Objective weighted(const Goal& goal, Range accuracies, int classes, Range costs)
   return {.terms = {{"accuracy", weights.accuracy, accuracies.low, accuracies.high},
                     {"ape", weights.ape, 0, std::log(std::max(classes, 2))},
                     {"ece", weights.ece, worst_ece, 0},
-                    {key_of(goal.cost), weights.cost, costs.high, costs.low, true}}};
+                    {key_of(goal.cost), weights.cost, costs.high, costs.low, true}},
+          .whole_front = goal.strategy == Strategy::pareto};
 }
 
 }  // namespace
@@ -77,14 +80,19 @@ Weights weights_of(const Goal& goal) {
   return goal.weights.value_or(rules_of(goal.strategy).weights);
 }
 
+double loose_floor(const Metrics& baseline) {
+  return baseline.accuracy - std::min(0.05 + (1 - baseline.accuracy), baseline.accuracy / 10);
+}
+
 Limits limits_of(const Goal& goal, const Metrics& baseline) {
   const StrategyRules rules = rules_of(goal.strategy);
   Limits limits = goal.limits;
   // Predicting uniformly gives the best aPE, ECE and cost, so weights on those need the floor.
   if (!limits.min_accuracy && (rules.has_floor || goal.weights)) {
+    const double floor = goal.strategy == Strategy::pareto ? loose_floor(baseline)
+                                                           : baseline.accuracy - accuracy_allowance;
     // Rounded, so that a design exactly on the floor is not below it by the last bit.
-    const double floor = std::floor((baseline.accuracy - accuracy_allowance) * 1e9 + 1e-3) / 1e9;
-    limits.min_accuracy = std::max(floor, 0.0);
+    limits.min_accuracy = std::max(std::floor(floor * 1e9 + 1e-3) / 1e9, 0.0);
   }
   if (!limits.max_cost && rules.has_cap) {
     limits.max_cost = values_of(baseline).at(key_of(goal.cost)) / 2;
@@ -106,6 +114,18 @@ Objective objective_of(const Goal& goal, const Metrics& baseline, int classes, R
   constrain(limits.max_ece, {"ece", Relation::at_most, 0, worst_ece / 5});
   constrain(limits.min_ape, {"ape", Relation::at_least, 0, std::log(std::max(classes, 2)) / 5});
   return objective;
+}
+
+Objective objective_of(const Goal& goal, const Metrics& baseline, const Objective& objective) {
+  const Term& ape = objective.terms.at(1);
+  const Term& cost = objective.terms.at(3);
+  const auto classes = static_cast<int>(std::lround(std::exp(ape.best)));
+  validate(goal, classes);
+  if (key_of(goal.cost) != cost.metric) {
+    throw Error(fmt::format("cost is {}, but the study kept its designs by {}; use that",
+                            key_of(goal.cost), cost.metric));
+  }
+  return objective_of(goal, baseline, classes, {cost.best, cost.worst});
 }
 
 std::string describe_misses(const Objective& objective, const NamedValues& metrics) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "bnnopt/search/hypervolume.hpp"
 #include "flow/explore/goal.hpp"
 
 namespace bnnopt::exploration {
@@ -17,16 +18,36 @@ Objective with_lower_floor(Objective objective) {
   return objective;
 }
 
+// The extreme of `front` in each metric that counts, cost first.
+void add_extremes(const Objective& objective, std::span<const NamedValues> designs,
+                  const std::vector<int>& front, std::vector<int>& wanted) {
+  std::vector<Term> terms = objective.terms;
+  std::ranges::rotate(terms, std::ranges::find_if(terms, &Term::logarithmic));
+  for (const Term& term : terms) {
+    if (term.weight == 0) continue;
+    wanted.push_back(
+        std::ranges::max(front, {}, [&](int index) { return term.normalized(designs[index]); }));
+  }
+}
+
+// Each adds the most hypervolume to those before it, so it is both good and unlike them.
+void add_spread(const Objective& objective, std::span<const NamedValues> designs,
+                const std::vector<int>& front, int count, std::vector<int>& wanted) {
+  std::vector<std::vector<double>> taken;
+  while (std::ssize(wanted) < std::min<std::ptrdiff_t>(count, std::ssize(front))) {
+    taken.push_back(objective.gains(designs[wanted.back()]));
+    const OpenRegion region(static_cast<int>(objective.terms.size()), taken);
+    wanted.push_back(std::ranges::max(
+        front, {}, [&](int index) { return region.improvement(objective.gains(designs[index])); }));
+  }
+}
+
 }  // namespace
 
 std::vector<int> to_report(const Objective& objective, std::span<const NamedValues> designs) {
   if (designs.empty()) return {};
   std::vector<int> front = objective.pareto_front(designs);
-  if (front.empty()) {
-    const auto nearest = std::ranges::min_element(
-        designs, [&](const auto& one, const auto& other) { return objective.prefers(one, other); });
-    return {static_cast<int>(nearest - designs.begin())};
-  }
+  if (front.empty()) return {objective.best_of(designs)};
   // With no floor, networks that have learnt nothing would be on the front for their aPE and cost.
   if (std::ranges::count(objective.constraints, "accuracy", &Constraint::metric) == 0) {
     const double floor = designs[front.front()].at("accuracy") - accuracy_allowance;
@@ -35,8 +56,11 @@ std::vector<int> to_report(const Objective& objective, std::span<const NamedValu
   return front;
 }
 
-std::set<int> contenders(const Objective& objective, std::span<const NamedValues> designs) {
-  std::set<int> found;
+std::set<int> contenders(const Objective& objective, double least_accuracy,
+                         std::span<const NamedValues> designs) {
+  const Objective loose{objective.terms, {{"accuracy", Relation::at_least, least_accuracy}}};
+  const std::vector<int> front = loose.pareto_front(designs);
+  std::set<int> found(front.begin(), front.end());
   for (const Objective& rules : {objective, with_lower_floor(objective)}) {
     for (const int index : to_report(rules, designs)) found.insert(index);
   }
@@ -48,14 +72,11 @@ std::vector<int> choose_finalists(const Objective& objective, std::span<const Na
   if (designs.empty()) return {};
   const std::vector<int> front = to_report(with_lower_floor(objective), designs);
 
-  // The best, then the front's extreme in each metric that counts, cost first, then by score.
   std::vector<int> wanted{to_report(objective, designs).front()};
-  std::vector<Term> terms = objective.terms;
-  std::ranges::rotate(terms, std::ranges::find_if(terms, &Term::logarithmic));
-  for (const Term& term : terms) {
-    if (term.weight == 0) continue;
-    wanted.push_back(
-        std::ranges::max(front, {}, [&](int index) { return term.normalized(designs[index]); }));
+  if (objective.whole_front) {
+    add_spread(objective, designs, front, count, wanted);
+  } else {
+    add_extremes(objective, designs, front, wanted);
   }
   wanted.insert(wanted.end(), front.begin(), front.end());
 

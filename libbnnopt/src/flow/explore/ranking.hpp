@@ -14,8 +14,9 @@ namespace bnnopt::exploration {
 [[nodiscard]] std::vector<int> to_report(const Objective& objective,
                                          std::span<const NamedValues> designs);
 
-/// The designs that may yet be reported or become finalists. Further designs bring no other back.
-[[nodiscard]] std::set<int> contenders(const Objective& objective,
+/// The designs that may yet be reported or become finalists, and the front above `least_accuracy`,
+/// from which another goal would choose. Further designs bring no other back.
+[[nodiscard]] std::set<int> contenders(const Objective& objective, double least_accuracy,
                                        std::span<const NamedValues> designs);
 
 /// At most `count` designs that are worth a longer run, the most promising first.

@@ -94,10 +94,11 @@ Epochs Runner::plan(const Model& network, const Design& uncompressed,
     }
     const auto cut = [&](double wanted, double share) {
       if (wanted * epoch_seconds <= share * budget) return wanted;
+      epochs.cut = true;
       return shortened(share * budget / epoch_seconds);
     };
     epochs.full = cut(epochs.full, full_share);
-    epochs.trial = cut(trial_after(epochs.full), trial_share);
+    if (!options_.trial_epochs) epochs.trial = cut(trial_after(epochs.full), trial_share);
   }
   epochs.trial = options_.trial_epochs.value_or(epochs.trial);
   return epochs;
@@ -129,8 +130,7 @@ TrainSummary Runner::train_for(const Model& start, TrainOptions options, double 
 NamedValues Runner::run(const Model& start, const Run& run,
                         const ProgressCallback& progress) const {
   const auto started = Clock::now();
-  TrainOptions options = options_.training;
-  options.design = run.design;
+  TrainOptions options = run.training;
   options.seed = run.seed;
   options.execution.threads = std::max(resolve_threads(options.execution.threads) / run.workers, 1);
   const TrainSummary summary = train_for(start, options, run.epochs, [&](const Progress& part) {

@@ -11,6 +11,8 @@ struct Epochs {
   /// For the uncompressed network and for finalists.
   double full = 0;
   double trial = 0;
+  /// Whether a time budget has made either shorter.
+  bool cut = false;
 };
 
 /// Trains the networks of one search.
@@ -25,7 +27,8 @@ class Runner {
                             const ProgressCallback& progress) const;
 
   struct Run {
-    Design design;
+    /// Its epochs and its seed give way to those below.
+    TrainOptions training;
     /// With 0 the network is only calibrated and scored.
     double epochs = 0;
     Seed seed = 0;

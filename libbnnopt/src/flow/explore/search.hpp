@@ -1,15 +1,12 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include "bnnopt/flow/explore.hpp"
 #include "bnnopt/search/study.hpp"
 #include "flow/explore/designs.hpp"
 #include "flow/explore/pace.hpp"
+#include "flow/explore/records.hpp"
 #include "flow/explore/runs.hpp"
 
 namespace bnnopt::exploration {
@@ -24,39 +21,20 @@ class Search {
   [[nodiscard]] ExploreSummary run(const Model& network);
 
  private:
-  /// Complete trials, or the finalists' runs that have taken their places.
-  struct Candidates {
-    std::vector<DesignResult> results;
-    std::vector<NamedValues> values;
-
-    void add(DesignResult result, NamedValues measured) {
-      results.push_back(std::move(result));
-      values.push_back(std::move(measured));
-    }
-  };
-
   void plan(const Model& network);
   /// Returns the uncompressed network's validation metrics.
   Metrics train_baseline(const Model& network);
-  StopReason run_trials(const Model& parent, const Limits& limits);
-  void discard_beaten_models(const Candidates& trials) const;
-  /// Returns the designs that may be reported.
-  Candidates train_finalists(const Candidates& trials);
+  StopReason run_trials(const Records& records, const OptimizerSetup& setup, const Model& parent,
+                        const Metrics& baseline);
+  void train_finalists(const Records& records);
   /// Gives up when no more than `spared_seconds` of the time budget are left.
-  void train_finalist(const DesignResult& trial, double epochs, double spared_seconds);
-  std::vector<DesignResult> report_best(const Candidates& candidates);
-
-  /// All finished trials, by number.
-  [[nodiscard]] std::vector<Trial> finished_trials() const;
-  [[nodiscard]] Candidates trials_with_models() const;
-  [[nodiscard]] DesignResult result_of(const Trial& trial) const;
-  [[nodiscard]] DesignResult finalist_of(DesignResult trial, const NamedValues& values) const;
-  void score(DesignResult& result, const std::string& run, const NamedValues& values) const;
-  [[nodiscard]] std::filesystem::path model_path(const std::string& run) const;
+  void train_finalist(const Records& records, const DesignResult& trial, double epochs,
+                      double spared_seconds);
+  ExploreSummary report(const Records& records);
 
   /// What a time budget must leave for the steps after the trials.
-  [[nodiscard]] double finalist_seconds(const Candidates& candidates) const;
-  [[nodiscard]] double test_seconds(const Candidates& candidates) const;
+  [[nodiscard]] double finalist_seconds(const Objective& objective, const Candidates& trials) const;
+  [[nodiscard]] double test_seconds(const Objective& objective, const Candidates& trials) const;
 
   const Registry& registry_;
   const Splits& splits_;
@@ -67,7 +45,6 @@ class Search {
   Pace pace_;
   std::optional<int> trials_;
   Epochs epochs_;
-  OptimizerSetup setup_;
 };
 
 }  // namespace bnnopt::exploration

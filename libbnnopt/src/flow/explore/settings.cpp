@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <charconv>
 #include <span>
 #include <type_traits>
 
@@ -12,6 +13,9 @@
 namespace bnnopt::exploration {
 
 namespace {
+
+constexpr const char* unset = "the default";
+constexpr const char* strategy_weights = "the strategy's";
 
 class Digest {
  public:
@@ -77,9 +81,23 @@ std::string text_of(const Value& value) {
   if constexpr (NamedEnum<Value>) {
     return std::string(name_of(value));
   } else if constexpr (requires { value.has_value(); }) {
-    return value ? text_of(*value) : "the default";
+    return value ? text_of(*value) : unset;
   } else {
     return fmt::format("{}", value);
+  }
+}
+
+template <class Value>
+Value value_in(const Settings& settings, const std::string& name) {
+  const std::string& text = settings.at(name);
+  if constexpr (NamedEnum<Value>) {
+    return from_name<Value>(name, text);
+  } else if constexpr (requires { typename Value::value_type; }) {
+    return text == unset ? Value() : value_in<typename Value::value_type>(settings, name);
+  } else {
+    Value value = 0;
+    std::from_chars(text.data(), text.data() + text.size(), value);
+    return value;
   }
 }
 
@@ -102,7 +120,7 @@ Settings settings_of(const Model& network, const Splits& splits, const ExploreOp
       {"strategy", text_of(goal.strategy)},
       {"weights", goal.weights ? fmt::format("accuracy={},ape={},ece={},cost={}", weights.accuracy,
                                              weights.ape, weights.ece, weights.cost)
-                               : "the strategy's"},
+                               : strategy_weights},
       {"min-accuracy", text_of(goal.limits.min_accuracy)},
       {"max-cost", text_of(goal.limits.max_cost)},
       {"max-ece", text_of(goal.limits.max_ece)},
@@ -133,6 +151,38 @@ Settings settings_of(const Model& network, const Splits& splits, const ExploreOp
     settings[name] = fmt::format("{} to {}", dimension.low, dimension.high);
   }
   return settings;
+}
+
+Goal goal_in(const Settings& settings, const Objective& objective) {
+  const auto limit = [&](const char* name) {
+    return value_in<std::optional<double>>(settings, name);
+  };
+  Goal goal{
+      .strategy = value_in<Strategy>(settings, "strategy"),
+      .limits = {limit("min-accuracy"), limit("max-cost"), limit("max-ece"), limit("min-ape")},
+      .cost = value_in<CostMetric>(settings, "cost")};
+  if (settings.at("weights") != strategy_weights) {
+    const auto weight = [&](int term) { return objective.terms.at(term).weight; };
+    goal.weights = {weight(0), weight(1), weight(2), weight(3)};
+  }
+  return goal;
+}
+
+TrainOptions training_in(const Settings& settings) {
+  return {.design = {.depth = value_in<double>(settings, "depth"),
+                     .pruning = value_in<Pruning>(settings, "pruning"),
+                     .mask_unit = value_in<std::optional<MaskUnit>>(settings, "mask-unit")},
+          .samples = value_in<int>(settings, "samples"),
+          .ece_bins = value_in<int>(settings, "ece-bins"),
+          .seed = value_in<Seed>(settings, "seed")};
+}
+
+void require_test_data(const Settings& settings, const Dataset& images) {
+  const std::string& wanted = settings.at("the test data");
+  if (const std::string given = text_of(images); given != wanted) {
+    throw Error(fmt::format("the study's test data was {} and this is {}; give the study's data",
+                            wanted, given));
+  }
 }
 
 }  // namespace bnnopt::exploration

@@ -15,4 +15,13 @@ namespace bnnopt::exploration {
 [[nodiscard]] Settings settings_of(const Model& network, const Splits& splits,
                                    const ExploreOptions& options, const SearchSpace& space);
 
+// These read what `settings_of` wrote.
+
+/// `objective` is the study's.
+[[nodiscard]] Goal goal_in(const Settings& settings, const Objective& objective);
+/// The design that the search starts from, and how models are scored.
+[[nodiscard]] TrainOptions training_in(const Settings& settings);
+/// Throws `Error` unless `images` are the study's test images.
+void require_test_data(const Settings& settings, const Dataset& images);
+
 }  // namespace bnnopt::exploration

@@ -1,0 +1,102 @@
+#include "search_text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "text.hpp"
+
+namespace bnnopt::cli {
+
+namespace {
+
+std::int64_t cost_in(const Metrics& metrics, CostMetric cost) {
+  switch (cost) {
+    case CostMetric::flop:
+      return metrics.flop;
+    case CostMetric::flop_cached:
+      return metrics.flop_cached;
+  }
+  throw InternalError("unknown cost");
+}
+
+std::string text_of(const Metrics& metrics, CostMetric cost) {
+  return fmt::format("accuracy {}, ECE {}, aPE {:.3f}, {} {}", percent(metrics.accuracy),
+                     percent(metrics.ece), metrics.ape, name_of(cost),
+                     grouped(cost_in(metrics, cost)));
+}
+
+bool has_own_samples(const DesignResult& result) { return result.params.contains("samples"); }
+
+bool all_tested(const std::vector<DesignResult>& designs) {
+  return std::ranges::all_of(designs, [](const auto& result) { return result.test.has_value(); });
+}
+
+std::string front_table(const std::vector<DesignResult>& front) {
+  std::vector<Row> rows{{"trial", "scale", "prune", "dropout", "sites", "samples", "accuracy",
+                         "ECE", "aPE", "FLOP", "FLOP cached", "score"}};
+  const bool tested = all_tested(front);
+  for (const DesignResult& result : front) {
+    const Design& design = result.design;
+    const Metrics& metrics = tested && result.test ? *result.test : result.validation;
+    rows.push_back({fmt::format("{}{}", result.finalist ? "*" : "", result.number),
+                    fmt::format("{:.2f}", design.scale), fmt::format("{:.3f}", design.prune),
+                    fmt::format("{:.2f}", design.dropout.value_or(0)),
+                    std::to_string(design.bayes_layers.value_or(0)), std::to_string(result.samples),
+                    percent(metrics.accuracy), percent(metrics.ece),
+                    fmt::format("{:.3f}", metrics.ape), grouped(metrics.flop),
+                    grouped(metrics.flop_cached), fmt::format("{:.3f}", result.score)});
+  }
+  if (!has_own_samples(front.front())) {
+    const auto column = std::ranges::find(rows.front(), "samples") - rows.front().begin();
+    for (Row& row : rows) row.erase(row.begin() + column);
+  }
+  return titled_table(std::string(rows.front().size(), '>'), rows);
+}
+
+std::string cut_note(const ExploreSummary& summary) {
+  if (!summary.epochs_cut) return "";
+  return fmt::format(
+      "--minutes cut the epochs: {}{:g} for each trial.\n",
+      summary.baseline_epochs > 0
+          ? fmt::format("{:g} for the uncompressed network, ", summary.baseline_epochs)
+          : "",
+      summary.trial_epochs);
+}
+
+}  // namespace
+
+std::string result_line(const DesignResult& result, CostMetric cost) {
+  const Design& design = result.design;
+  const std::string start =
+      fmt::format("{} {}: scale {:.2f}, prune {:.3f}, dropout {:.2f} at {}{}",
+                  result.finalist ? "finalist" : "trial", result.number, design.scale, design.prune,
+                  design.dropout.value_or(0), counted(design.bayes_layers.value_or(0), "site"),
+                  has_own_samples(result) ? ", " + counted(result.samples, "sample") : "");
+  if (result.state != TrialState::complete) return start + ": failed: " + result.message;
+  return start + ": " + text_of(result.validation, cost) +
+         (result.feasible() ? "" : " (infeasible)");
+}
+
+std::string study_text(const ExploreSummary& summary, const std::filesystem::path& best_model) {
+  std::string text =
+      fmt::format("{} in {}{}.\n{}Uncompressed network, on the validation split: {}.\n\n",
+                  counted(std::ssize(summary.trials), "trial"), duration(summary.seconds),
+                  summary.exhausted ? "; no further design was left to try" : "", cut_note(summary),
+                  text_of(summary.baseline, summary.goal.cost));
+  if (summary.best) {
+    return text + fmt::format(
+                      "Pareto front, best first. Metrics are from the {} split and scores from "
+                      "validation; * marks a finalist.\n{}\nThe best design is saved as {}.\n",
+                      all_tested(summary.front) ? "test" : "validation", front_table(summary.front),
+                      best_model.string());
+  }
+  text += "No design is feasible; search for longer, or loosen the limits.\n";
+  if (const auto& miss = summary.nearest_miss) {
+    text += fmt::format("The nearest is {}, which misses: {}.\n{}", miss->model.string(),
+                        miss->misses, front_table({*miss}));
+  }
+  return text;
+}
+
+}  // namespace bnnopt::cli

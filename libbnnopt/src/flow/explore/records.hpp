@@ -1,0 +1,74 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "bnnopt/flow/explore.hpp"
+#include "bnnopt/search/study.hpp"
+
+namespace bnnopt::exploration {
+
+// A run's name serves for its note in the study and for its model file.
+inline constexpr const char* baseline_run = "baseline";
+[[nodiscard]] std::string trial_run(int number);
+[[nodiscard]] std::string finalist_run(int number);
+[[nodiscard]] std::filesystem::path model_path(const std::filesystem::path& folder,
+                                               const std::string& run);
+
+/// The note with the lengths of the runs.
+inline constexpr const char* epochs_note = "epochs";
+/// The note whose keys are the finalists' runs that are no longer to be reported.
+inline constexpr const char* retired_note = "retired";
+/// The note with a design's test metrics.
+[[nodiscard]] std::string test_note(const DesignResult& result);
+
+/// All finished trials, by number.
+[[nodiscard]] std::vector<Trial> finished_trials(const Study& study);
+
+/// Gives `test` to the reported designs that lack it, each at its own samples. It is the one place
+/// that scores the test images, and all choices have been made by then.
+void score_reported(const Registry& registry, ExploreSummary& summary, const EvaluationSet& test,
+                    EvaluateOptions options, const ProgressCallback& progress,
+                    const std::function<void(const DesignResult&, const Metrics&)>& on_scored = {});
+
+/// Complete runs, and the validation metrics of each.
+struct Candidates {
+  std::vector<DesignResult> results;
+  std::vector<NamedValues> values;
+
+  void add(DesignResult result, NamedValues measured) {
+    results.push_back(std::move(result));
+    values.push_back(std::move(measured));
+  }
+};
+
+/// A study's runs, as one objective judges them. It follows the study as that grows.
+class Records {
+ public:
+  using TrainingAt = std::function<TrainOptions(const NamedValues& params)>;
+
+  Records(const Study& study, std::filesystem::path folder, Objective objective,
+          TrainingAt training_at);
+
+  [[nodiscard]] const Objective& objective() const { return objective_; }
+  [[nodiscard]] DesignResult result_of(const Trial& trial) const;
+  [[nodiscard]] DesignResult finalist_of(DesignResult trial, const NamedValues& values) const;
+  [[nodiscard]] Candidates trials_with_models() const;
+  /// `goal` is the objective's. Test metrics play no part in its choices.
+  [[nodiscard]] ExploreSummary summary(const Goal& goal) const;
+
+ private:
+  void score(DesignResult& result, const std::string& run, const NamedValues& values) const;
+  /// The designs that may be reported.
+  [[nodiscard]] Candidates with_finalists() const;
+
+  const Study& study_;
+  std::filesystem::path folder_;
+  Objective objective_;
+  TrainingAt training_at_;
+};
+
+}  // namespace bnnopt::exploration
