@@ -57,6 +57,7 @@ class Command {
 [[nodiscard]] std::unique_ptr<Command> make_predict();
 [[nodiscard]] std::unique_ptr<Command> make_search();
 [[nodiscard]] std::unique_ptr<Command> make_select();
+[[nodiscard]] std::unique_ptr<Command> make_report();
 [[nodiscard]] std::unique_ptr<Command> make_export();
 [[nodiscard]] std::unique_ptr<Command> make_verify();
 

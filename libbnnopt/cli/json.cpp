@@ -78,6 +78,10 @@ std::string predict_json(const PredictSummary& summary, const PredictOptions& op
                   {"images_per_second", summary.images_per_second()}});
 }
 
+std::string report_json(const std::vector<std::filesystem::path>& files) {
+  return text_of({{"files", std::vector<std::string>(files.begin(), files.end())}});
+}
+
 std::string export_json(const ExportSummary& summary, const std::filesystem::path& out) {
   const auto& [plan, estimate] = summary;
   Json json{{"out", out.string()},

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include "bnnopt/analysis/cost.hpp"
 #include "bnnopt/flow/deploy.hpp"
@@ -18,6 +19,7 @@ namespace bnnopt::cli {
 [[nodiscard]] std::string evaluate_json(const Metrics& metrics, const EvaluateOptions& options);
 [[nodiscard]] std::string predict_json(const PredictSummary& summary, const PredictOptions& options,
                                        const std::filesystem::path& out);
+[[nodiscard]] std::string report_json(const std::vector<std::filesystem::path>& files);
 [[nodiscard]] std::string export_json(const ExportSummary& summary,
                                       const std::filesystem::path& out);
 [[nodiscard]] std::string verify_json(const VerifySummary& summary);

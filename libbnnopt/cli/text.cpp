@@ -1,6 +1,7 @@
 #include "text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -88,6 +89,11 @@ std::string metrics_table(const Metrics& metrics, const EvaluateOptions& options
   std::vector<Row> others = flop_rows(metrics.flop, metrics.flop_cached, options.samples);
   others.push_back({"temperature", four_places(metrics.temperature.value_or(1))});
   return table("<>>><", rows) + '\n' + table("<><", others);
+}
+
+std::string report_note(const std::vector<std::filesystem::path>& files) {
+  const std::vector<std::string> names(files.begin(), files.end());
+  return fmt::format("The report is in {}.\n", fmt::join(names, ", "));
 }
 
 }  // namespace bnnopt::cli

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,5 +31,8 @@ using Row = std::vector<std::string>;
 [[nodiscard]] std::vector<Row> flop_rows(std::int64_t flop, std::int64_t flop_cached, int samples);
 /// A line for each metric that `evaluate` or `calibrate` gave, with its definition.
 [[nodiscard]] std::string metrics_table(const Metrics& metrics, const EvaluateOptions& options);
+
+/// The line that says which files a report has.
+[[nodiscard]] std::string report_note(const std::vector<std::filesystem::path>& files);
 
 }  // namespace bnnopt::cli

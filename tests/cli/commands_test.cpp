@@ -36,8 +36,8 @@ void require_metrics(const Json& json) {
 TEST_CASE("Every command has help that names its example") {
   const Workspace workspace;
   const std::string overview = workspace.output("--help");
-  for (const std::string command :
-       {"inspect", "train", "evaluate", "predict", "search", "select", "export", "verify"}) {
+  for (const std::string command : {"inspect", "train", "evaluate", "predict", "search", "select",
+                                    "report", "export", "verify"}) {
     CHECK_THAT(overview, ContainsSubstring("\n  " + command));
     CHECK_THAT(workspace.output(command + " --help"), ContainsSubstring("\n  bnnopt " + command));
   }
@@ -212,6 +212,32 @@ TEST_CASE("search says when its time budget has cut the epochs") {
   CHECK_THAT(workspace.output("search mlp --data data --epochs 100000 --threads 1 --trials 1 "
                               "--finalists 0 --minutes 0.05 --out study"),
              ContainsSubstring("--minutes cut the epochs"));
+}
+
+TEST_CASE("search ends with a report, which report writes again from the folder alone") {
+  const Workspace workspace;
+  const std::string options = "--strategy s4 --min-accuracy 0.5 --samples 4 ";
+  CHECK_THAT(workspace.output(search + options + "--trials 2"),
+             ContainsSubstring("study/report.html"));
+  const Json study = json_of(workspace, search + options + "--trials 3");
+  const std::string table = workspace.read("study/trials.csv");
+  const std::filesystem::path data = workspace.path() / "data";
+  std::filesystem::rename(data, workspace.path() / "away");
+  workspace.write("study/trials.csv", "");
+  CHECK(json_of(workspace, "report study").at("files").at(0) == "study/report.html");
+  CHECK(workspace.read("study/trials.csv") == table);
+
+  const Json report = Json::parse(workspace.read("study/trials.json"));
+  CHECK(report.at("winners") == study.at("winners"));
+  CHECK(report.at("best").at("test") == study.at("best").at("test"));
+  CHECK(report.at("finalists").at(0).at("validation").contains("diagrams"));
+  CHECK(report.at("settings").at("network") == "lenet5");
+  std::filesystem::rename(workspace.path() / "away", data);
+  const std::string command = report.at("best").at("export");
+  CHECK(json_of(workspace, command.substr(command.find(' '))).at("samples") == 4);
+
+  workspace.refuse("report data", "'data'");
+  workspace.refuse("report nowhere", "'nowhere'");
 }
 
 TEST_CASE("export keeps to its budget, and verify finds the project exact", "[.simulation]") {

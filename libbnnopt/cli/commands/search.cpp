@@ -1,10 +1,12 @@
 #include "bnnopt/flow/explore.hpp"
 #include "bnnopt/flow/load.hpp"
+#include "bnnopt/flow/report.hpp"
 #include "command.hpp"
 #include "json.hpp"
 #include "search_options.hpp"
 #include "search_text.hpp"
 #include "shared_options.hpp"
+#include "text.hpp"
 
 namespace bnnopt::cli {
 
@@ -34,10 +36,16 @@ class Search : public Command {
       context.note(result_line(result, options_.goal.cost));
     };
     const Data data = load_data(context.registry(), data_);
+    // The report's export commands must work from any folder.
+    const bool is_path = std::filesystem::exists(data_);
+    options_.labels = {{"network", network_},
+                       {"data", is_path ? std::filesystem::absolute(data_).string() : data_}};
     const ExploreSummary summary =
         explore(context.registry(), load_network(network_, data),
                 make_splits(data, validation_images_), options_, context.progress());
     context.print(context.json() ? search_json(summary) : study_text(summary, out_ / "best.bnn"));
+    const auto files = write_report(context.registry(), out_, summary);
+    if (!context.json()) context.print(report_note(files));
     return ExitCode::success;
   }
 

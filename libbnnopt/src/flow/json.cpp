@@ -2,7 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "bnnopt/flow/report.hpp"
 #include "bnnopt/passes/bayesianize.hpp"
+#include "flow/explore/goal.hpp"
 
 namespace bnnopt {
 
@@ -100,6 +102,10 @@ std::string search_json(const ExploreSummary& summary) {
   for (Json& trial : trials) {
     if (trial["validation"].is_object()) trial["validation"].erase("diagrams");
   }
+  Json winners = Json::array();
+  for (const auto& [name, result] : named_winners(summary)) {
+    winners.push_back({{"name", name}, {"number", result.number}, {"finalist", result.finalist}});
+  }
   return text_of({{"best", summary.best ? json_of(*summary.best) : Json()},
                   {"nearest_miss", summary.nearest_miss ? json_of(*summary.nearest_miss) : Json()},
                   {"baseline", json_of(summary.baseline)},
@@ -111,6 +117,12 @@ std::string search_json(const ExploreSummary& summary) {
                   {"resumed_trials", summary.resumed_trials},
                   {"rejected", summary.rejected},
                   {"seconds", summary.seconds},
+                  {"goal",
+                   {{"strategy", name_of(summary.goal.strategy)},
+                    {"cost", exploration::key_of(summary.goal.cost)}}},
+                  {"settings", summary.settings},
+                  {"winners", winners},
+                  {"finalists", json_of(summary.finalists)},
                   {"front", json_of(summary.front)},
                   {"trials", trials}});
 }

@@ -1,0 +1,61 @@
+#include "bnnopt/plugins/report.hpp"
+
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "bnnopt/flow/report.hpp"
+#include "formats.hpp"
+
+namespace bnnopt {
+
+namespace {
+
+using reporting::Json;
+
+// The working folder's name need not be UTF-8.
+std::string text_of(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string json_of(const Json& study) { return text_of(study, 2) + '\n'; }
+
+// The page's scripts draw the study, and put its strings only into text nodes.
+std::string page_of(const Json& study) {
+  // With no '<', nothing in it can end the element that holds it.
+  std::string data;
+  for (const char letter : text_of(study, -1)) {
+    data += letter == '<' ? R"(\u003c)" : std::string(1, letter);
+  }
+  std::string page =
+#include "page.inc"
+      ;
+  constexpr std::string_view slot = "{{study}}";
+  return page.replace(page.find(slot), slot.size(), data);
+}
+
+class StudyReporter : public Reporter {
+ public:
+  using Format = std::string (*)(const Json&);
+
+  StudyReporter(std::string file_name, Format format)
+      : file_name_(std::move(file_name)), format_(format) {}
+
+  [[nodiscard]] std::string file_name() const override { return file_name_; }
+  [[nodiscard]] std::string render(const ExploreSummary& summary) const override {
+    return format_(reporting::study_of(summary));
+  }
+
+ private:
+  std::string file_name_;
+  Format format_;
+};
+
+}  // namespace
+
+void register_report(Registry& registry) {
+  registry.reporters.add("html", std::make_shared<StudyReporter>("report.html", page_of));
+  registry.reporters.add("csv", std::make_shared<StudyReporter>("trials.csv", reporting::csv_of));
+  registry.reporters.add("json", std::make_shared<StudyReporter>("trials.json", json_of));
+}
+
+}  // namespace bnnopt
