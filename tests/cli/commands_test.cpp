@@ -153,8 +153,8 @@ TEST_CASE("search reports its trials and its front, and resumes") {
   }
   REQUIRE(study.at("front").at(0) == study.at("best"));
   for (const Json& design : study.at("front")) {
-    const Json scores =
-        json_of(workspace, "evaluate --data data " + design.at("model").get<std::string>());
+    const Json scores = json_of(
+        workspace, "evaluate --data data --threads 1 " + design.at("model").get<std::string>());
     require_metrics(design.at("test"));
     CHECK(design.at("test").at("nll") == scores.at("nll"));
   }
@@ -190,14 +190,14 @@ TEST_CASE("select chooses from a study under another goal, and changes no file")
   const auto before = workspace.contents();
   CHECK(json_of(workspace, "select study").at("front") == study.at("front"));
 
-  const Json cheapest = json_of(workspace, "select study --weights cost=1 --data data");
+  const Json cheapest = json_of(workspace, "select study --weights cost=1 --data data --threads 1");
   CHECK(cheapest.at("limits") == study.at("limits"));
   const Json& best = cheapest.at("best");
   for (const Json& design : study.at("front")) {
     CHECK(best.at("validation").at("flop_cached") <= design.at("validation").at("flop_cached"));
   }
   const Json scores =
-      json_of(workspace, "evaluate --data data " + best.at("model").get<std::string>() +
+      json_of(workspace, "evaluate --data data --threads 1 " + best.at("model").get<std::string>() +
                              " --samples " + best.at("params").at("samples").dump());
   CHECK(best.at("test").at("nll") == scores.at("nll"));
   CHECK(json_of(workspace, "select study --strategy s2").at("limits").at("min_accuracy").is_null());
