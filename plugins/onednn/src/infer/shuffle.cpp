@@ -57,7 +57,8 @@ void shuffle(const Shuffle::Moves& moves, Planes source, Planes target, int chan
   int done = 0;
   for (; done + block <= channels; done += block)
     shuffle_block<How, block>(moves, source.from(done), target.from(done));
-  for (; done < channels; ++done) shuffle_block<How, 1>(moves, source.from(done), target.from(done));
+  for (; done < channels; ++done)
+    shuffle_block<How, 1>(moves, source.from(done), target.from(done));
 }
 
 void copy_planes(const Shuffle::Moves& moves, Planes source, Planes target, int channels) {
