@@ -24,7 +24,7 @@ std::string shell_word(const std::string& text) {
 
 void add_export_command(Json& design, const Json& settings) {
   // The model of a beaten design is not kept.
-  if (!design.contains("model") || design.at("model") == "") return;
+  if (!design.contains("model") || design.at("model").get<std::string>().empty()) return;
   const auto model = std::filesystem::absolute(design.at("model").get<std::string>());
   std::string command = "bnnopt export " + shell_word(model.string()) + " --to hls";
   if (settings.contains("data")) command += " --data " + shell_word(settings.at("data"));
