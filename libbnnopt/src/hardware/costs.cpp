@@ -6,6 +6,7 @@
 #include "bnnopt/base/mask.hpp"
 #include "bnnopt/base/overloaded.hpp"
 #include "bnnopt/hardware/head.hpp"
+#include "hardware/divide_up.hpp"
 
 namespace bnnopt {
 
@@ -19,10 +20,6 @@ constexpr Resources generator{.lut = 13 * 64 + 8 * 32, .ff = 7 * 64};
 // The shifter that normalises its argument, and its tables.
 constexpr Resources logarithm{.lut = 220, .ff = 90, .bram18 = 1};
 constexpr Resources multiplier{.dsp = 1};
-
-std::int64_t divide_up(std::int64_t dividend, std::int64_t divisor) {
-  return (dividend + divisor - 1) / divisor;
-}
 
 // Logic whose every output bit is registered.
 Resources logic(std::int64_t bits) { return {.lut = bits, .ff = bits}; }

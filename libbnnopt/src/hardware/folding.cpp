@@ -4,14 +4,14 @@
 #include <numeric>
 #include <utility>
 
+#include "hardware/divide_up.hpp"
+
 namespace bnnopt {
 
 namespace {
 
 // Larger complete partitions make synthesis fail, or run for days.
 constexpr int max_lanes = 1024;
-
-int divide_up(int dividend, int divisor) { return (dividend + divisor - 1) / divisor; }
 
 }  // namespace
 
