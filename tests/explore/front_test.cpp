@@ -30,7 +30,7 @@ TEST_CASE("the finalists of a whole front are those with the most to gain") {
   const Objective objective{{{"accuracy"}, {"ape"}}, {{"accuracy", Relation::at_least, 0}}, true};
   std::vector<NamedValues> designs;
   for (const auto& [accuracy, ape] :
-       {std::pair(0.7, 0.7), {0.71, 0.68}, {0.68, 0.71}, {0.9, 0.3}, {0.2, 1.0}, {1.01, 0.01}}) {
+       {std::pair(0.7, 0.7), {0.71, 0.68}, {0.68, 0.71}, {0.8, 0.5}, {0.2, 1.0}, {1.01, 0.01}}) {
     designs.push_back({{"accuracy", accuracy}, {"ape", ape}});
   }
   CHECK(exploration::choose_finalists(objective, designs, 3) == std::vector{0, 4, 3});

@@ -14,7 +14,7 @@ namespace {
 Objective with_lower_floor(Objective objective) {
   const Term& accuracy = objective.terms.front();
   const double allowance =
-      objective.whole_front ? (accuracy.best - accuracy.worst) / 2 : accuracy_allowance / 4;
+      (objective.whole_front ? accuracy.best - accuracy.worst : accuracy_allowance) / 4;
   for (Constraint& constraint : objective.constraints) {
     if (constraint.metric == "accuracy") constraint.limit -= allowance;
   }
@@ -33,11 +33,10 @@ void add_extremes(const Objective& objective, std::span<const NamedValues> desig
   }
 }
 
-// A longer run wins back about half of the accuracy that a design lacks to the baseline's.
-std::vector<double> hoped_gains(const Objective& objective, const NamedValues& design) {
-  std::vector<double> gains = objective.gains(design);
-  gains.front() += std::max(1 - gains.front(), 0.0) / 2;
-  return gains;
+// A longer run mends about a tenth of a design's errors, whatever its size.
+std::vector<double> hoped_gains(const Objective& objective, NamedValues design) {
+  design.at("accuracy") += (1 - design.at("accuracy")) / 10;
+  return objective.gains(design);
 }
 
 // As if the designs in `trained` had had their longer run.
