@@ -15,6 +15,7 @@ dependencies:
   - libarchive
   - libboost-devel
   - libhwy
+  - libmatio
   - nlohmann_json
   - nlopt
   - onednn * omp_*

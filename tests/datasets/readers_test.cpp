@@ -254,6 +254,30 @@ TEST_CASE("A bad CIFAR-10 batch is refused with its name and the cause") {
   CHECK_THROWS_WITH(load(folder.path()), ContainsSubstring("no whole data_batch_3.bin"));
 }
 
+TEST_CASE("CIFAR-100 loads with its fine labels, and is not taken for CIFAR-10") {
+  const ScratchFolder folder;
+  const Files files{
+      {"cifar-100-binary/train.bin", "\x13" + cifar_record(99) + "\x01" + cifar_record(0)},
+      {"cifar-100-binary/test.bin", "\x02" + cifar_record(42)}};
+  write_all(folder.path(), files);
+  write_file(folder / "renamed.tgz", packed(files, ARCHIVE_FORMAT_TAR, ARCHIVE_FILTER_GZIP));
+  for (const char* path : {"", "cifar-100-binary", "cifar-100-binary/test.bin", "renamed.tgz"}) {
+    const Data data = load(folder / path);
+    CHECK(std::ranges::equal(data.train.labels(), std::vector{99, 0}));
+    CHECK(data.test.description().class_names.at(data.test.labels()[0]) == "leopard");
+    const std::vector<float> image = pixels_of(data.train, 0);
+    CHECK(std::ranges::equal(std::span(image).subspan(3 * (7 * 32 + 20), 3),
+                             std::vector<float>{99, 20, 7}));
+  }
+
+  write_file(folder / "cifar-100-binary/train.bin", cifar_record(1));
+  CHECK_THROWS_WITH(load(folder.path()), ContainsSubstring("CIFAR-100's 3074 bytes"));
+  write_all(folder.path(), cifar_set());
+  CHECK_THROWS_WITH(load(folder.path()), ContainsSubstring("holds both"));
+  write_all(folder / "other", {{"cifar-100-python/train", "pickle"}});
+  CHECK_THROWS_WITH(load(folder / "other"), ContainsSubstring("CIFAR-100's Python version"));
+}
+
 TEST_CASE("Standard names lead to the data folder") {
   const ScratchFolder folder;
   write_all(folder / "fashion-mnist", idx_set);

@@ -8,5 +8,6 @@ namespace bnnopt::datasets {
 
 [[nodiscard]] std::shared_ptr<const DataReader> make_idx_reader();
 [[nodiscard]] std::shared_ptr<const DataReader> make_cifar_reader();
+[[nodiscard]] std::shared_ptr<const DataReader> make_svhn_reader();
 
 }  // namespace bnnopt::datasets
