@@ -8,7 +8,8 @@ endfunction()
 bnnopt_add_example(lenet5 bnnopt::datasets bnnopt::onednn bnnopt::gp bnnopt::hls)
 bnnopt_add_example(resnet18 bnnopt::datasets bnnopt::onednn)
 bnnopt_add_example(vgg11 bnnopt::datasets bnnopt::onednn)
-bnnopt_add_example(vgg19)
+bnnopt_add_example(vgg19 bnnopt::datasets bnnopt::onednn)
+bnnopt_add_example(passes)
 bnnopt_add_example(mlp bnnopt::onednn)
 
 # A plugin to load at run time.

@@ -1,6 +1,6 @@
-// Trains one design of ResNet-18 with a progress callback, scores it and saves it.
+// Trains ResNet-18 with four exits, with a progress callback, saves it and scores each exit.
 //
-//   example_resnet18 cifar-10 MODEL.bnn
+//   example_resnet18 cifar-100 MODEL.bnn
 
 #include <bnnopt/base/files.hpp>
 #include <bnnopt/flow/load.hpp>
@@ -20,7 +20,7 @@ int main(int argc, char** argv) try {
   register_onednn(registry);
   const Data data = load_data(registry, argv[1]);
 
-  const TrainOptions options{.design = {.scale = 0.25, .prune = 0.5, .bayes_layers = 2},
+  const TrainOptions options{.design = {.scale = 0.25, .dropout = 0.125, .exits = 4},
                              .recipe = {.epochs = 10}};
   const TrainSummary summary = train(registry, load_network("resnet18", data), make_splits(data),
                                      options, [](const Progress& progress) {
@@ -33,7 +33,11 @@ int main(int argc, char** argv) try {
 
   const Metrics test = evaluate(registry, summary.model, test_set(data));
   std::cout << "\naccuracy " << test.accuracy << ", ECE " << test.ece << ", aPE " << test.ape
-            << '\n';
+            << ", at a threshold of " << test.exit_policy.threshold << '\n';
+  for (int number = 0; const ExitMetrics& exit : test.exits) {
+    std::cout << "exit " << number++ << ": accuracy " << exit.accuracy << ", " << exit.flop_cached
+              << " FLOP, answers " << exit.share << " of the images\n";
+  }
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 2;

@@ -1,6 +1,6 @@
 // Trains a narrow VGG-11, then shows what the number of Monte Carlo samples buys and costs.
 //
-//   example_vgg11 cifar-10
+//   example_vgg11 svhn
 
 #include <bnnopt/flow/load.hpp>
 #include <bnnopt/flow/train.hpp>

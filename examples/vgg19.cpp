@@ -1,29 +1,32 @@
-// Applies the passes one at a time to VGG-19, and shows what each does to its cost.
+// Trains VGG-19 with an exit after each pool, then shows what each threshold saves and costs.
 //
-//   example_vgg19
+//   example_vgg19 cifar-100
 
-#include <bnnopt/analysis/cost.hpp>
-#include <bnnopt/networks/networks.hpp>
-#include <bnnopt/passes/bayesianize.hpp>
-#include <bnnopt/passes/prune.hpp>
-#include <bnnopt/passes/scale.hpp>
+#include <bnnopt/flow/load.hpp>
+#include <bnnopt/flow/train.hpp>
+#include <bnnopt/plugins/datasets.hpp>
+#include <bnnopt/plugins/onednn.hpp>
 #include <iostream>
 
-int main() try {
+int main(int argc, char** argv) try {
   using namespace bnnopt;
-  Model model = vgg19();
-  const auto show = [&](const char* step) {
-    const Cost cost = cost_of(model.graph);
-    std::cout << step << ": " << cost.nonzero_weights << " weights, " << cost.flop_cached
-              << " FLOP\n";
-  };
-  show("as built");
-  model = scale(std::move(model), {.width = 0.25, .depth = 0.75});
-  show("scaled");
-  model = bayesianize(std::move(model), {.dropout_rate = 0.1, .bayes_layers = 3});
-  show("Bayesian");
-  model = prune(std::move(model), {.rate = 0.9});
-  show("pruned");
+  if (argc != 2) throw Error("usage: example_vgg19 DATA");
+
+  Registry registry;
+  register_datasets(registry);
+  register_onednn(registry);
+  const Data data = load_data(registry, argv[1]);
+  const Splits splits = make_splits(data);
+
+  const TrainOptions options{.design = {.scale = 0.25, .dropout = 0.125, .exits = 5},
+                             .recipe = {.epochs = 10}};
+  const Model model = train(registry, load_network("vgg19", data), splits, options).model;
+  for (const double threshold : {0.5, 0.8, 0.95, 1.0}) {
+    const Metrics metrics =
+        evaluate(registry, with_exit_policy(model, threshold), splits.validation);
+    std::cout << "threshold " << threshold << ": accuracy " << metrics.accuracy << ", ECE "
+              << metrics.ece << ", " << metrics.flop_cached << " FLOP\n";
+  }
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 2;

@@ -33,8 +33,9 @@ Model network_of(const Subject& subject) {
 
 // In the papers' format.
 fixed::Network with_dropout(const Model& model, int layers) {
-  const Graph graph = fold_batch_norm(bayesianize(model, {.bayes_layers = layers})).graph;
-  return quantize(graph,
+  const Model folded = fold_batch_norm(bayesianize(model, {.bayes_layers = layers}));
+  const Graph& graph = folded.graph;
+  return quantize(folded,
                   choose_formats(graph, std::vector<double>(graph.size()), {.integer_bits = 6}));
 }
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "job.hpp"
+#include "../job.hpp"
 
 namespace bnnopt::bench {
 

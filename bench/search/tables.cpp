@@ -4,9 +4,8 @@
 #include <array>
 #include <span>
 
-#include "bnnopt/analysis/cost.hpp"
+#include "../job.hpp"
 #include "bnnopt/flow/report.hpp"
-#include "job.hpp"
 
 namespace bnnopt::bench {
 
@@ -157,7 +156,7 @@ void run(const std::vector<std::string>& args) {
   if (is_paper) {
     options.goal.limits.min_accuracy = table.paper_floor;
     // The default cap would rule out the paper's dearest winners.
-    options.goal.limits.max_cost = static_cast<double>(cost_of(job.network.graph).flop);
+    options.goal.default_cap = false;
     options.trials = 101;
     options.training.recipe.epochs = std::stod(args[5]);
     compare_winners(table, search("paper"));

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "exit_text.hpp"
 #include "text.hpp"
 
 namespace bnnopt::cli {
@@ -103,7 +104,7 @@ std::string verify_text(const VerifySummary& summary, const std::optional<Compar
     rows.push_back({"saturated", grouped(saturated),
                     fmt::format("of {} values in {}", grouped(values), layer)});
   }
-  std::string text = table("<><", rows);
+  std::string text = table("<><", rows) + exit_shares_text(summary.exit_shares);
   if (comparison) {
     text += fmt::format("\nOn all {}:\n{}", counted(comparison->images, "test image"),
                         comparison_table(*comparison));

@@ -36,12 +36,24 @@ std::string inspect_json(const Graph& graph, const Cost& cost, int samples) {
                       {"macs", layer.macs},
                       {"stochastic", layer.stochastic}});
   }
+  Json exits = Json::array();
+  for (const auto [flop, flop_cached] : cost.exits)
+    exits.push_back({{"flop", flop}, {"flop_cached", flop_cached}});
+  const SamplingCost sampling = sampling_cost_of(graph, samples);
   return text_of({{"flop", cost.flop},
                   {"flop_cached", cost.flop_cached},
                   {"flop_dense", cost.flop_dense},
                   {"weights", cost.weights},
                   {"nonzero_weights", cost.nonzero_weights},
                   {"samples", samples},
+                  {"exits", exits},
+                  {"sampling",
+                   {{"flop_main", sampling.main},
+                    {"flop_exits", sampling.exits},
+                    {"flop_single_exit", sampling.single_exit},
+                    {"flop_multi_exit", sampling.multi_exit},
+                    {"reduction", sampling.reduction()},
+                    {"flop_single_exit_cached", sampling.single_exit_cached}}},
                   {"layers", layers}});
 }
 
@@ -60,13 +72,14 @@ std::string evaluate_json(const Metrics& metrics, const EvaluateOptions& options
   return text_of(json_of(metrics, options));
 }
 
-std::string predict_json(const PredictSummary& summary, const PredictOptions& options,
-                         const std::filesystem::path& out) {
+std::string predict_json(const PredictSummary& summary, const std::vector<double>& exit_shares,
+                         const PredictOptions& options, const std::filesystem::path& out) {
   return text_of({{"out", out.string()},
                   {"images", summary.probabilities.dim(0)},
                   {"classes", summary.probabilities.dim(1)},
                   {"samples", options.samples},
                   {"batch_size", options.batch_size},
+                  {"exit_shares", exit_shares},
                   {"seconds", summary.seconds},
                   {"images_per_second", summary.images_per_second()}});
 }
@@ -84,7 +97,8 @@ std::string export_json(const ExportSummary& summary, const std::filesystem::pat
 std::string verify_json(const VerifySummary& summary, const std::optional<Comparison>& comparison) {
   Json json{{"images", summary.images},
             {"mismatches", summary.mismatches},
-            {"accuracy", summary.accuracy}};
+            {"accuracy", summary.accuracy},
+            {"exit_shares", summary.exit_shares}};
   if (summary.latency_cycles) json["latency_cycles"] = *summary.latency_cycles;
   json["saturation"] = Json::array();
   for (const auto& [layer, saturated, values] : summary.saturation)

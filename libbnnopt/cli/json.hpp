@@ -17,7 +17,9 @@ namespace bnnopt::cli {
 [[nodiscard]] std::string train_json(const TrainSummary& summary, const TrainOptions& options,
                                      const std::filesystem::path& model);
 [[nodiscard]] std::string evaluate_json(const Metrics& metrics, const EvaluateOptions& options);
-[[nodiscard]] std::string predict_json(const PredictSummary& summary, const PredictOptions& options,
+[[nodiscard]] std::string predict_json(const PredictSummary& summary,
+                                       const std::vector<double>& exit_shares,
+                                       const PredictOptions& options,
                                        const std::filesystem::path& out);
 [[nodiscard]] std::string report_json(const std::vector<std::filesystem::path>& files);
 [[nodiscard]] std::string export_json(const ExportSummary& summary,

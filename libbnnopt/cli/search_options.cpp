@@ -66,7 +66,7 @@ Option weights_option(std::optional<Weights>& weights) {
 Option preset_option(ExploreOptions& options) {
   return {.name = "preset",
           .placeholder = names_in<Preset>(),
-          .help = "Defaults for the other options; paper is HEART'25's method",
+          .help = "Defaults for the other options; paper is HEART'25's method, dac23 DAC'23's grid",
           .default_text = std::string(name_of(Preset::standard)),
           .set = [&options](const std::string& text) {
             options = explore_options(from_name<Preset>("preset", text));
@@ -76,22 +76,24 @@ Option preset_option(ExploreOptions& options) {
 }  // namespace
 
 OptionGroup method_options(ExploreOptions& options) {
-  return {"Search",
-          {preset_option(options),
-           option("trials", "N", options.trials,
-                  fmt::format("Trials of the whole study [{}, without --minutes]", default_trials)),
-           option("minutes", "T", options.minutes, "Time for the whole study, finalists included"),
-           option("workers", "W", options.workers, "Trials that run side by side"),
-           flag("warm-start", options.warm_start, "Start each trial from a trained parent"),
-           flag("distil", options.distil, "Let trials learn from the baseline's predictions"),
-           flag("stop-early", options.stop_early, "Hurry through trials that will miss the floor"),
-           option("trial-epochs", "E", options.trial_epochs,
-                  "Epochs of a trial [by --minutes, or a fifth of --epochs after a warm start]"),
-           option("finalists", "N", options.finalists,
-                  fmt::format("Designs that get a long run at the end [by --minutes, or {}]",
-                              default_finalists)),
-           option("search-method", "NAME", options.optimizer,
-                  "gp, random, grid, or one that a plugin offers [gp]")}};
+  return {
+      "Search",
+      {preset_option(options),
+       option("trials", "N", options.trials,
+              fmt::format("Trials of the whole study [without --minutes {}, or a whole small grid]",
+                          default_trials)),
+       option("minutes", "T", options.minutes, "Time for the whole study, finalists included"),
+       option("workers", "W", options.workers, "Trials that run side by side"),
+       flag("warm-start", options.warm_start, "Start each trial from a trained parent"),
+       flag("distil", options.distil, "Let trials learn from the baseline's predictions"),
+       flag("stop-early", options.stop_early, "Hurry through trials that will miss the floor"),
+       option("trial-epochs", "E", options.trial_epochs,
+              "Epochs of a trial [by --minutes, or a fifth of --epochs after a warm start]"),
+       option("finalists", "N", options.finalists,
+              fmt::format("Designs that get a long run at the end [by --minutes, or {}]",
+                          default_finalists)),
+       option("search-method", "NAME", options.optimizer,
+              "gp, random, grid, or one that a plugin offers [gp]")}};
 }
 
 OptionGroup goal_options(Goal& goal) {
@@ -99,7 +101,8 @@ OptionGroup goal_options(Goal& goal) {
                       {choice<Strategy>("strategy", goal.strategy,
                                         "Cost; accuracy; ECE; all but cost; all but accuracy; all; "
                                         "the whole front"),
-                       choice<CostMetric>("cost", goal.cost, "What counts as cost")},
+                       choice<CostMetric>("cost", goal.cost, "What counts as cost"),
+                       flag("default-cap", goal.default_cap, "Cap the cost as the strategy says")},
                       goal)};
 }
 
@@ -119,8 +122,12 @@ OptionGroup space_options(DesignSpace& space) {
           {range_option("scale-range", space.scale, "Share of each layer's width to keep"),
            range_option("prune-range", space.prune, "Share of the network to prune"),
            range_option("dropout-range", space.dropout, "Dropout rate"),
+           option("dropout-step", "X", space.dropout_step, "Between the rates to try; 0 for any"),
            range_option("bayes-layers-range", space.bayes_layers, "Dropout sites [1 to all]"),
-           range_option("samples-range", space.samples, "Monte Carlo samples [only --samples]")}};
+           range_option("samples-range", space.samples, "Monte Carlo samples [only --samples]"),
+           range_option("exits-range", space.exits, "Number of exits [only --exits]"),
+           range_option("exit-threshold-range", space.exit_threshold,
+                        "DAC'23's thresholds within it [only --exit-threshold]")}};
 }
 
 }  // namespace bnnopt::cli

@@ -36,17 +36,22 @@ bool all_tested(const std::vector<DesignResult>& designs) {
 }
 
 std::string front_table(const std::vector<DesignResult>& front) {
-  std::vector<Row> rows{{"trial", "scale", "prune", "dropout", "sites", "samples", "accuracy",
-                         "ECE", "aPE", "FLOP", "FLOP cached", "est. cycles", "OOD AUROC", "score"}};
+  std::vector<Row> rows{{"trial", "scale", "prune", "dropout", "sites", "samples", "exits",
+                         "threshold", "accuracy", "ECE", "aPE", "FLOP", "FLOP cached",
+                         "est. cycles", "OOD AUROC", "score"}};
   const bool tested = all_tested(front);
+  const bool has_exits = std::ranges::any_of(
+      front, [](const DesignResult& result) { return result.design.exits > 1; });
   for (const DesignResult& result : front) {
     const Design& design = result.design;
     const Metrics& metrics = tested && result.test ? *result.test : result.validation;
     rows.push_back({fmt::format("{}{}", result.finalist ? "*" : "", result.number),
                     fmt::format("{:.2f}", design.scale), fmt::format("{:.3f}", design.prune),
-                    fmt::format("{:.2f}", design.dropout.value_or(0)),
+                    fmt::format("{:.3f}", design.dropout.value_or(0)),
                     std::to_string(design.bayes_layers.value_or(0)),
                     has_own_samples(result) ? std::to_string(result.samples) : "",
+                    has_exits ? std::to_string(design.exits.value_or(1)) : "",
+                    has_exits ? fmt::to_string(design.exit_threshold.value_or(1)) : "",
                     percent(metrics.accuracy), percent(metrics.ece),
                     fmt::format("{:.3f}", metrics.ape), grouped(metrics.flop),
                     grouped(metrics.flop_cached),
@@ -83,11 +88,14 @@ std::string intervals_text(const Metrics& metrics) {
 
 std::string result_line(const DesignResult& result, CostMetric cost) {
   const Design& design = result.design;
-  const std::string start =
-      fmt::format("{} {}: scale {:.2f}, prune {:.3f}, dropout {:.2f} at {}{}",
+  std::string start =
+      fmt::format("{} {}: scale {:.2f}, prune {:.3f}, dropout {:.3f} at {}{}",
                   result.finalist ? "finalist" : "trial", result.number, design.scale, design.prune,
                   design.dropout.value_or(0), counted(design.bayes_layers.value_or(0), "site"),
                   has_own_samples(result) ? ", " + counted(result.samples, "sample") : "");
+  if (design.exits > 1) start += ", " + counted(design.exits.value_or(1), "exit");
+  if (design.exit_threshold.value_or(1) < 1)
+    start += fmt::format(", leaving above {}", design.exit_threshold.value_or(1));
   if (result.state != TrialState::complete) return start + ": failed: " + result.message;
   return start + ": " + text_of(result.validation, cost) +
          (result.stopped_early ? " (stopped early)" : "") +

@@ -22,7 +22,7 @@ Option model_argument(fs::path& model) {
 }
 
 Option data_option(std::string& data) {
-  return option("data", "DATA", data, "A data set's path, or mnist, fashion-mnist or cifar-10");
+  return option("data", "DATA", data, "A data set's path, or a standard name such as mnist");
 }
 
 Option ood_option(std::string& data) {
@@ -66,7 +66,21 @@ OptionGroup unsearched_design_options(Design& design) {
                         fmt::format("What dropout drops in a feature map [the network's, or {}]",
                                     name_of(BayesianizeOptions().mask_unit))),
        option("depth", "X", design.depth, "Share of the repeated blocks to keep"),
-       option("exits", "N", design.exits, "Number of exits [the network's]")}};
+       option("exits", "N", design.exits, "Number of exits, with the last [the network's]"),
+       option("exit-after", "LAYER", design.exit_after, "Put an early exit here; may be repeated"),
+       option("exit-width", "X", design.exit_width, "Of new exits, as a share of the backbone's"),
+       option("exit-threshold", "X", design.exit_threshold,
+              "Confidence above which an image leaves; 1 for never [chosen on validation images]"),
+       choice<ExitRule>("exit-rule", design.exit_rule,
+                        "Whose confidence: the exits' so far, or one's [chosen likewise]")}};
+}
+
+OptionGroup exit_policy_options(std::optional<double>& threshold, std::optional<ExitRule>& rule) {
+  return {"Early exits",
+          {option("exit-threshold", "X", threshold,
+                  "Confidence above which an image leaves; 1 for never [the model's]"),
+           choice<ExitRule>("exit-rule", rule,
+                            "Whose confidence: the exits' so far, or one's [the model's]")}};
 }
 
 OptionGroup validation_options(TrainOptions& options, int& validation_images) {
@@ -74,6 +88,8 @@ OptionGroup validation_options(TrainOptions& options, int& validation_images) {
           {option("validation-images", "N", validation_images,
                   "Training images to hold out; 0 for a tenth, up to 5000"),
            flag("calibrate", options.calibrate, "Fit a temperature on the held-out images"),
+           option("exit-margin", "X", options.exit_margin,
+                  "Accuracy that a chosen exit threshold may lose; 0.001 is 0.1 points"),
            samples_option(options.samples), ece_bins_option(options.ece_bins),
            seed_option(options.seed)}};
 }

@@ -22,6 +22,9 @@ namespace bnnopt::cli {
 [[nodiscard]] OptionGroup design_options(Design& design);
 /// Only those that a search leaves as they are.
 [[nodiscard]] OptionGroup unsearched_design_options(Design& design);
+/// For a model that is run as it is.
+[[nodiscard]] OptionGroup exit_policy_options(std::optional<double>& threshold,
+                                              std::optional<ExitRule>& rule);
 [[nodiscard]] OptionGroup validation_options(TrainOptions& options, int& validation_images);
 [[nodiscard]] OptionGroup recipe_options(Recipe& recipe);
 /// `trainer` is null for a command that does not train.

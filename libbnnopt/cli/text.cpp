@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "exit_text.hpp"
+
 namespace bnnopt::cli {
 
 namespace {
@@ -88,7 +90,7 @@ std::string metrics_table(const Metrics& metrics, const EvaluateOptions& options
 
   std::vector<Row> others = flop_rows(metrics.flop, metrics.flop_cached, options.samples);
   others.push_back({"temperature", four_places(metrics.temperature.value_or(1))});
-  return table("<>>><", rows) + '\n' + table("<><", others);
+  return table("<>>><", rows) + '\n' + table("<><", others) + exit_metrics_text(metrics);
 }
 
 std::string report_note(const std::vector<std::filesystem::path>& files) {

@@ -4,8 +4,8 @@ bnnopt_add_plugin(report)
 target_link_libraries(bnnopt_report PRIVATE nlohmann_json::nlohmann_json)
 
 # A report is one file, so the library carries the page with its style and scripts in place.
-foreach(name page.html page.css basics.js study.js chart.js plots.js page.js accelerator.html
-             accelerator.css accelerator.js)
+foreach(name head.html page.html page.css basics.js study.js chart.js plots.js page.js
+             accelerator.html accelerator.css accelerator.js)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/${name})
   string(MAKE_C_IDENTIFIER ${name} variable)
   file(READ page/${name} ${variable})

@@ -58,6 +58,30 @@ TEST_CASE("inspect gives the cost that the layers add up to") {
   CHECK_THAT(workspace.output("inspect lenet5"), ContainsSubstring("47,220,000"));
 }
 
+TEST_CASE("exits go from train to evaluate, predict and export") {
+  const Workspace workspace;
+  const Json cost = json_of(workspace, "inspect lenet5 --exit-after pool1");
+  CHECK(cost.at("exits").at(1).at("flop_cached") == cost.at("flop_cached"));
+  CHECK(cost.at("sampling").at("flop_single_exit") == cost.at("flop"));
+  CHECK_THAT(workspace.output("inspect lenet5 --exits 2"), ContainsSubstring("Eq. 3"));
+
+  const Json trained = json_of(workspace, train + "--exits 2 --exit-threshold 0.5 --out a.bnn");
+  CHECK(trained.at("validation").at("exit_threshold") == 0.5);
+  const Json early = json_of(workspace, "evaluate a.bnn --data data");
+  const Json late = json_of(workspace, "evaluate a.bnn --data data --exit-threshold 1");
+  CHECK(early.at("accuracy") > 0.9);
+  CHECK(early.at("exits").at(0).at("share") > 0.9);
+  CHECK(late.at("exits").at(0).at("share") == 0);
+  CHECK(early.at("flop_cached") < late.at("flop_cached"));
+  CHECK(json_of(workspace, "predict a.bnn --data data --out p.npy").at("exit_shares").at(0) ==
+        early.at("exits").at(0).at("share"));
+  const Json exported = json_of(
+      workspace, "export a.bnn --to hls --vendor none --max-dsp 20 --exit-rule alone --out hls");
+  CHECK(exported.at("exit_threshold") == 0.5);
+  CHECK(exported.at("exit_rule") == "alone");
+  workspace.refuse("evaluate a.bnn --data data --exit-threshold 95", "from 0 to 1");
+}
+
 TEST_CASE("train, evaluate and predict agree on a model") {
   const Workspace workspace;
   const Json trained = json_of(workspace, train + "--prune 0.5 --dropout 0.2 --out new/a.bnn");

@@ -4,6 +4,7 @@
 #include <functional>
 #include <utility>
 
+#include "bnnopt/analysis/exit_points.hpp"
 #include "bnnopt/flow/design.hpp"
 #include "bnnopt/networks/networks.hpp"
 #include "conformance/suite.hpp"
@@ -183,6 +184,11 @@ std::vector<Case> built_in_cases() {
       cases.push_back({fmt::format("{} at scale {}", name, scale),
                        before_training(network, {.scale = scale, .bayes_layers = 2}).graph});
     }
+    if (name == "vgg19" || name == "mlp") continue;
+    const Design with_exits{.scale = name == "lenet5" ? 1.0 : 0.25,
+                            .exits = count_stages(network.graph)};
+    cases.push_back(
+        {fmt::format("{} with exits", name), before_training(network, with_exits).graph});
   }
   return cases;
 }

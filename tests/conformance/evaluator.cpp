@@ -136,10 +136,10 @@ TEST_CASE("samples differ if and only if the dropout rate is above 0", "[evaluat
 }
 
 TEST_CASE("a sink that declines gets no later exit of that image", "[evaluator]") {
-  const Graph graph = mixed_graph();
-  const Images images = random_images(graph.input_shape(), 50);
+  const Graph graph = pruned(mixed_graph(), GENERATE(0.0, 0.8));
+  const Images images = random_images(graph.input_shape(), 300);
   const Numbers expected = expected_logits(graph, images, 6);
-  const int period = GENERATE(3, 50);
+  const int period = GENERATE(2, 3, 50);
   for (const auto& [backend, make] : evaluators_and_reference()) {
     std::vector<Numbers> seen(images.count);
     make(graph, {6, {2}})

@@ -376,7 +376,6 @@ TEST_CASE("a design changes only what it names", "[passes]") {
   CHECK(before_training(three, {.dropout = 0.3}) ==
         bayesianize(lenet5(), {0.3, 3, MaskUnit::element}));
   CHECK_REFUSED(before_training(three, {.dropout = 2}), "is 2; use at least 0 and less than 1");
-  CHECK_REFUSED(before_training(lenet5(), {.exits = 2}), "exits is 2");
 }
 
 TEST_CASE("a new dropout rate leaves a network's own dropout where it is", "[passes]") {

@@ -3,7 +3,7 @@ if(BNNOPT_BUILD_EXAMPLES)
   add_test(NAME example_mlp COMMAND example_mlp)
   set_tests_properties(
     example_mlp PROPERTIES PASS_REGULAR_EXPRESSION "\\(2, 0\\): P\\(outer\\) = (0\\.9|1,)")
-  add_test(NAME example_vgg19 COMMAND example_vgg19)
+  add_test(NAME example_passes COMMAND example_passes)
   set_tests_properties(
-    example_vgg19 PROPERTIES PASS_REGULAR_EXPRESSION "as built: 20024000 weights.*pruned: ")
+    example_passes PROPERTIES PASS_REGULAR_EXPRESSION "as built: 20024000 weights.*pruned: ")
 endif()

@@ -4,6 +4,8 @@
 #include "bnnopt/analysis/cost.hpp"
 #include "bnnopt/hardware/forecast.hpp"
 #include "bnnopt/ir/model_file.hpp"
+#include "bnnopt/networks/networks.hpp"
+#include "bnnopt/passes/scale.hpp"
 #include "bnnopt/search/study.hpp"
 #include "fixture.hpp"
 #include "flow/explore/early_stop.hpp"
@@ -127,10 +129,25 @@ TEST_CASE_METHOD(Fixture, "a network is trained once, whatever its samples") {
   REQUIRE(summary.trials.size() == 4);
   CHECK(std::ranges::count(summary.trials, 0, &DesignResult::epochs) == 3);
   for (const DesignResult& trial : summary.trials) {
+    if (trial.model.empty()) continue;
     CHECK(load_model(trial.model).graph == load_model(summary.trials[0].model).graph);
     CHECK(trial.validation.flop / trial.samples ==
           summary.trials[0].validation.flop / summary.trials[0].samples);
   }
+}
+
+TEST_CASE("a child has the exits of its design, at their widths") {
+  const Model network = scale(resnet18({Shape{8, 8, 3}, 4}), {0.125});
+  const Design design{.scale = 0.5,
+                      .depth = GENERATE(0.5, 1.0),
+                      .pruning = Pruning::uniform,
+                      .exits = GENERATE(1, 3, 5)};
+  const Model parent =
+      scale(reshape(network, {.exits = GENERATE(1, 4, 6)}), {.depth = design.depth});
+  const auto [model, rest] = exploration::descend(parent, network, design);
+  CHECK(std::ranges::equal(before_training(model, rest).graph.nodes,
+                           before_training(network, design).graph.nodes, {}, &Node::shape,
+                           &Node::shape));
 }
 
 TEST_CASE("time alone buys more and longer runs, which fit it") {

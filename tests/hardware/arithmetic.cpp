@@ -39,6 +39,38 @@ TEST_CASE("the emulator follows the float model, with the same masks") {
   }
 }
 
+TEST_CASE("the emulator leaves at the exits at which the float model does") {
+  std::array<int, 3> answered{};
+  int others = 0;
+  for (Seed seed = 0; seed < random_model_seeds; ++seed) {
+    CAPTURE(seed);
+    Model model = random_model(seed);
+    if (model.graph.exits() == 1) continue;
+    const Images images = random_images(model.graph.input_shape(), 12);
+    const RunOptions run{.samples = 5, .sampling = {seed, 1000}};
+    model.exit_policy = {dividing_threshold(quantized(model), images, run),
+                         static_cast<ExitRule>(seed % 2)};
+    const Predictions expected =
+        Predictor(make_reference_evaluator, model, {.samples = run.samples})
+            .predict(images, run.sampling);
+    const Results results = emulate(quantized(model), images, run);
+    const Tensor actual = results.probabilities();
+    for (int image = 0; const int exit : results.answering_exits()) {
+      if (exit == expected.exits[image]) {
+        ++answered.at(exit);
+        CHECK(relative_error(numbers(actual.row(image)),
+                             numbers(expected.probabilities.row(image))) < 0.01);
+      } else {
+        ++others;
+      }
+      ++image;
+    }
+  }
+  CHECK(std::ranges::min(answered) > 10);
+  // Rounding decides for an image that lies on the threshold.
+  CHECK(others < answered[0] / 20);
+}
+
 TEST_CASE("threads and batches do not change the emulator's results") {
   const fixed::Network network = quantized(random_model(3));
   const Images images = random_images(network.input().shape, 30);
@@ -156,7 +188,7 @@ TEST_CASE("quantization refuses what it cannot represent") {
   Model model = random_model(1);
   CHECK_REFUSED(quantized(model, {.weight_bits = 17}), "weight-bits is 17");
   CHECK_REFUSED(quantized(model, {.activation_bits = 3}), "activation-bits is 3");
-  CHECK_REFUSED(quantize(model.graph, {}), "0 formats");
+  CHECK_REFUSED(quantize(model, {}), "0 formats");
   Node& last = model.graph[model.graph.outputs.back()];
   *last.bias() = Tensor({last.shape.channels}, 1e9F);
   CHECK_REFUSED(quantized(model), "'" + last.name + "' reaches");

@@ -18,9 +18,10 @@
 namespace bnnopt::test {
 
 inline fixed::Network quantized(const Model& model, const QuantizeOptions& options = {}) {
-  const Graph graph = fold_temperature(fold_batch_norm(model)).graph;
+  const Model folded = fold_temperature(fold_batch_norm(model));
+  const Graph& graph = folded.graph;
   const auto ranges = measure_ranges(graph, random_images(graph.input_shape(), 24));
-  return quantize(graph, choose_formats(graph, ranges, options));
+  return quantize(folded, choose_formats(graph, ranges, options));
 }
 
 inline Model random_lenet(double pruning, int bayes_layers = 1) {
@@ -42,6 +43,18 @@ inline Model skip_model() {
   GraphBuilder net({12, 12, 2});
   const NodeId skip = net.conv(0, 4, Window::same(1));
   return classifier_on(net, net.add(skip, net.conv(skip, 4, Window::same(5))));
+}
+
+/// A threshold that about half of `images` pass at the first exit.
+inline double dividing_threshold(const fixed::Network& network, const Images& images,
+                                 RunOptions run) {
+  run.exit_threshold = 0;
+  const Tensor first = emulate(network, images, run).probabilities();
+  std::vector<float> sure(images.count);
+  for (int image = 0; image < images.count; ++image)
+    sure[image] = std::ranges::max(first.row(image));
+  std::ranges::sort(sure);
+  return (sure[(images.count - 1) / 2] + sure[(images.count + 1) / 2]) / 2;
 }
 
 /// Whether most words of `results` are not zero, and most images have words of their own.
@@ -66,7 +79,7 @@ struct MaskWitness {
   fixed::Network network = [&] {
     GraphBuilder net(images.shape);
     const Graph graph = net.finish({net.dropout(net.dropout(0, rate), rate)}).graph;
-    return quantize(graph, choose_formats(graph, measure_ranges(graph, images)));
+    return quantize({graph}, choose_formats(graph, measure_ranges(graph, images)));
   }();
 
   /// Checks the drop rate, and that layers, samples, images and units draw independently.

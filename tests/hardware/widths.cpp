@@ -103,8 +103,8 @@ TEST_CASE_METHOD(Task, "widths narrow layer by layer, as far as the margins allo
 
   // The summary describes the formats that it gives.
   const EvaluationSet set = make_splits({.train = data}, 2000).validation;
-  const Comparison again = FloatBaseline(registry, model, set, {.samples = 1})
-                               .compare(quantize(model.graph, tight.formats));
+  const Comparison again =
+      FloatBaseline(registry, model, set, {.samples = 1}).compare(quantize(model, tight.formats));
   CHECK(again.floating.accuracy == evaluate(registry, model, set, {.samples = 1}).accuracy);
   CHECK(again.fixed.accuracy == tight.validation.fixed.accuracy);
   CHECK(again.floating.accuracy - again.fixed.accuracy ==

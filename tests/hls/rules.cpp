@@ -165,7 +165,7 @@ TEST_CASE("every built-in network becomes a project that keeps them") {
     const Model model = initialize(before_training(make_network(name), {.scale = 0.05}), 1);
     const Graph graph = fold_batch_norm(model).graph;
     const std::vector<Format> formats = choose_formats(graph, std::vector<double>(graph.size(), 8));
-    CHECK(broken_by(own_files(make_plan(quantize(graph, formats), {.engines = 2}))) == none);
+    CHECK(broken_by(own_files(make_plan(quantize({graph}, formats), {.engines = 2}))) == none);
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "bnnopt/base/files.hpp"
 #include "bnnopt/base/process.hpp"
+#include "bnnopt/flow/design.hpp"
 #include "hls/fixtures.hpp"
 #include "support/refusal.hpp"
 #include "support/scratch_folder.hpp"
@@ -60,11 +61,16 @@ struct Hls {
   void check_random_graph(int seed) const {
     CAPTURE(seed);
     const Model model = random_model(seed);
-    const Plan plan = make_plan(
-        quantized(model, {16 - seed % 5 * 3, 16 - seed % 3 * 5}),
-        {.max_dsp = seed % 2 == 0 ? 100 : 1000, .max_lut = 100'000, .engines = 1 + seed % 3});
-    check_equal(plan, with_extremes(random_images(model.graph.input_shape(), 16)),
-                {.samples = 1 + seed % 11, .threads = 1});
+    const Images images = with_extremes(random_images(model.graph.input_shape(), 16));
+    const RunOptions run{.samples = 1 + seed % 11, .threads = 1};
+    fixed::Network network = quantized(model, {16 - seed % 5 * 3, 16 - seed % 3 * 5});
+    if (network.exits() > 1 && seed % 4 > 0)
+      network.exit_policy = {dividing_threshold(network, images, run),
+                             static_cast<ExitRule>(seed % 2)};
+    check_equal(make_plan(network, {.max_dsp = seed % 2 == 0 ? 100 : 1000,
+                                    .max_lut = 100'000,
+                                    .engines = 1 + seed % 3}),
+                images, run);
   }
 };
 
@@ -79,6 +85,36 @@ TEST_CASE_METHOD(Hls, "every kernel equals the emulator, whatever the layers are
   // Seven passes leave two engines of the last round unwanted.
   check_equal(plan, with_extremes(random_images(model.graph.input_shape(), 24)),
               {.samples = 13, .sampling = {0xFEDCBA98, 0xFFFFFFF0}, .dropout = 0.37});
+}
+
+TEST_CASE_METHOD(Hls,
+                 "the hardware names the exit that answers, at the model's threshold or another") {
+  const Dataset data = stripes(24, 1, {8, 8, 1});
+  GraphBuilder net(data.shape());
+  NodeId value = GraphBuilder::input();
+  for (int stage = 0; stage < 2; ++stage)
+    value = net.max_pool(net.relu(net.conv(value, 3, Window::same(3))), 2);
+  Model model =
+      before_training(net.finish({net.dense(net.flatten(value), 4)}), {.dropout = 0.2, .exits = 3});
+  model = with_random_tensors(std::move(model), 1);
+  model.preprocessing = measure_channels(data);
+  const ExportOptions options{.plan = {.engines = 2, .samples = 9}};
+  export_project(registry, model, data, folder, options);
+  const double threshold = dividing_threshold(
+      load_project(folder).network, preprocessed(data, model.preprocessing), {.samples = 9});
+
+  const bool at_run_time = GENERATE(false, true);
+  if (!at_run_time) {
+    model.exit_policy = {threshold, ExitRule::alone};
+    export_project(registry, model, data, folder, options);
+  }
+  const VerifySummary summary =
+      verify_project(registry, folder, data,
+                     {.exit_threshold = at_run_time ? std::optional(threshold) : std::nullopt});
+  CHECK(summary.mismatches == 0);
+  CHECK(summary.exit_shares.at(0) == 0.5);
+  CHECK_REFUSED(verify_project(registry, folder, data, {.exit_threshold = 2}),
+                "exit-threshold is 2");
 }
 
 TEST_CASE_METHOD(Hls, "the hardware drops units at the stated rate, independently in each engine") {

@@ -12,6 +12,7 @@ function look(all, texts) {
     points: all("#trade-offs .card:first-child [data-run]").length,
     correlations: all("#correlation td").length,
     reliability_bars: all(".reliability g rect").length,
+    exits: texts(".exits tr:last-child td"),
     histograms: all(".entropies").length,
   };
 

@@ -53,6 +53,9 @@ struct Fixture {
     finalist.model = folder / "finalist-0000.bnn";
     summary.finalists = {finalist};
     finalist.test = metrics_with(0.75, 0.5, 0.1, 3000);
+    finalist.test->exits = {{0.5, 0.1, 0.5, 0.1, 100, 10, 0.25},
+                            {0.7, 0.1, 0.8, 0.2, 300, 30, 0.75}};
+    finalist.test->exit_policy = {0.9};
     summary.front = {finalist, summary.trials[2], summary.trials[1]};
     summary.best = finalist;
   }
@@ -183,6 +186,8 @@ TEST_CASE_METHOD(Fixture, "the page shows the study, and answers the pointer", "
   CHECK(seen.at("correlations") == 7 * 7);
   CHECK(seen.at("reliability_bars") == 3 * 2);
   CHECK(seen.at("histograms") == 3);
+  CHECK(seen.at("exits") ==
+        Strings{"Exit 1", "70.00%", "10.00%", "80.00%", "20.00%", "30.0", "75.00%"});
   CHECK_THAT(seen.at("tooltip").get<std::string>(),
              ContainsSubstring("prune 0.4, dropout 0.1, bayes layers 1\nAccuracy 87.50%"));
   CHECK(seen.at("tooltip_goes") == true);

@@ -24,6 +24,11 @@ TEST_CASE("a dimension's values are evenly spaced on its own scale") {
   std::map<double, int> counts;
   for (int step = 0; step < 300; ++step) ++counts[layers.value_at((step + 0.5) / 300)];
   CHECK(counts == std::map<double, int>{{1, 100}, {2, 100}, {3, 100}});
+
+  const Dimension listed = Dimension::among("threshold", {0.5, 0.99, 1});
+  CHECK(listed.value_at(0.34) == 0.99);
+  CHECK(SearchSpace{{layers, listed}}.count() == 9);
+  CHECK_FALSE(SearchSpace{{layers, prune}}.count());
 }
 
 TEST_CASE("every value lies in its range and survives the trip through its position") {
@@ -31,7 +36,8 @@ TEST_CASE("every value lies in its range and survives the trip through its posit
   for (const Dimension& dimension :
        {Dimension{"a", -3, 7.5, Spacing::linear, 2}, Dimension{"b", 0.0123, 0.5, Spacing::log, 2},
         Dimension{"c", 0.05, 0.9955, Spacing::log_remainder, 2},
-        Dimension{"d", -2, 40, Spacing::integer}, Dimension{"e", 0.3, 0.3, Spacing::log, 2}}) {
+        Dimension{"d", -2, 40, Spacing::integer}, Dimension{"e", 0.3, 0.3, Spacing::log, 2},
+        Dimension::among("f", {0.9, 0.1, 0.999, 0.9})}) {
     for (int draw = 0; draw < 500; ++draw) {
       const double value = dimension.value_at(draw < 2 ? draw : random.uniform());
       CAPTURE(dimension.name, value);

@@ -19,11 +19,12 @@ class Evaluate : public Command {
              {"Scoring",
               {samples_option(options_.samples), ece_bins_option(options_.ece_bins),
                seed_option(options_.seed)}},
+             exit_policy_options(exit_threshold_, exit_rule_),
              backend_options(options_.execution, options_.evaluator)}};
   }
 
   ExitCode run(Context& context) override {
-    const Model model = load_model(model_);
+    const Model model = with_exit_policy(load_model(model_), exit_threshold_, exit_rule_);
     EvaluationSet set = test_set(load_data(context.registry(), data_));
     if (!ood_.empty()) set.out_of_distribution = load_test_split(context.registry(), ood_);
     const Metrics metrics = evaluate(context.registry(), model, set, options_, context.progress());
@@ -36,6 +37,8 @@ class Evaluate : public Command {
   std::filesystem::path model_;
   std::string data_;
   std::string ood_;
+  std::optional<double> exit_threshold_;
+  std::optional<ExitRule> exit_rule_;
   EvaluateOptions options_;
 };
 

@@ -23,6 +23,7 @@ class Export : public Command {
            option("data", "DATA", data_, "Training data, to fit the fixed-point ranges"),
            required(option("out", "DIR", out_, "A new folder, or an earlier export"))}},
          budget_.group(),
+         exit_policy_options(exit_threshold_, exit_rule_),
          fixed_point_options(options_.quantize),
          {"Choosing widths",
           {flag("explore-bits", explores_, "Narrow each layer as far as the margins allow"),
@@ -45,7 +46,7 @@ class Export : public Command {
     options_.vendor = vendor_;
     widths_.seed = options_.seed;
     if (explores_.value_or(has_exploring_option_)) options_.widths = widths_;
-    Model model = load_model(model_);
+    Model model = with_exit_policy(load_model(model_), exit_threshold_, exit_rule_);
     const Data data = data_.empty() ? Data() : load_data(context.registry(), data_);
     if (!data_.empty() && data.train.empty()) {
       throw Error("'" + data_ +
@@ -65,6 +66,8 @@ class Export : public Command {
   std::filesystem::path model_;
   std::string data_;
   std::filesystem::path out_;
+  std::optional<double> exit_threshold_;
+  std::optional<ExitRule> exit_rule_;
   ExportOptions options_;
   BudgetOptions budget_;
   int samples_ = default_samples;

@@ -2,6 +2,7 @@
 #include "bnnopt/flow/design.hpp"
 #include "bnnopt/flow/load.hpp"
 #include "command.hpp"
+#include "exit_text.hpp"
 #include "json.hpp"
 #include "shared_options.hpp"
 #include "text.hpp"
@@ -49,7 +50,8 @@ class Inspect : public Command {
     if (!model.trained || design_ != Design()) model = preview(std::move(model), design_);
     const Cost cost = cost_of(model.graph, samples_);
     context.print(context.json() ? inspect_json(model.graph, cost, samples_)
-                                 : layer_table(model.graph, cost) + '\n' + totals(cost, samples_));
+                                 : layer_table(model.graph, cost) + '\n' + totals(cost, samples_) +
+                                       exit_costs_text(model.graph, cost, samples_));
     return ExitCode::success;
   }
 

@@ -8,6 +8,7 @@
 #include "bnnopt/flow/load.hpp"
 #include "bnnopt/ir/model_file.hpp"
 #include "command.hpp"
+#include "exit_text.hpp"
 #include "json.hpp"
 #include "shared_options.hpp"
 #include "text.hpp"
@@ -30,6 +31,7 @@ class Predict : public Command {
                option("batch-size", "N", options_.batch_size,
                       "Images per call; it changes only the speed"),
                seed_option(options_.seed)}},
+             exit_policy_options(exit_threshold_, exit_rule_),
              backend_options(options_.execution, options_.evaluator)}};
   }
 
@@ -38,18 +40,19 @@ class Predict : public Command {
       throw Error("predict needs one source of images; give either --data or --input");
     }
     require_output(out_, ".npy", {model_, data_, input_});
-    const Model model = load_model(model_);
+    const Model model = with_exit_policy(load_model(model_), exit_threshold_, exit_rule_);
     const Images images = data_.empty() ? load_images(input_, model)
                                         : preprocessed(load_test_split(context.registry(), data_),
                                                        model.preprocessing);
     const PredictSummary summary =
         predict(context.registry(), model, images, options_, context.progress());
     write_npy(out_, summary.probabilities);
-    context.print(context.json() ? predict_json(summary, options_, out_)
-                                 : fmt::format("Predicted {}, at {} a second, and wrote {}.\n",
+    const std::vector<double> shares = exit_shares(summary.exits, model.graph.exits());
+    context.print(context.json() ? predict_json(summary, shares, options_, out_)
+                                 : fmt::format("Predicted {}, at {} a second, and wrote {}.\n{}",
                                                counted(images.count, "image"),
                                                grouped(std::llround(summary.images_per_second())),
-                                               out_.string()));
+                                               out_.string(), exit_shares_text(shares)));
     return ExitCode::success;
   }
 
@@ -58,6 +61,8 @@ class Predict : public Command {
   std::string data_;
   std::filesystem::path input_;
   std::filesystem::path out_;
+  std::optional<double> exit_threshold_;
+  std::optional<ExitRule> exit_rule_;
   PredictOptions options_;
 };
 

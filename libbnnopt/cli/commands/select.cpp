@@ -39,7 +39,8 @@ class Select : public Command {
 
  private:
   [[nodiscard]] Goal changed(Goal goal) const {
-    if (strategy_) goal = {.strategy = *strategy_, .cost = goal.cost};
+    if (strategy_)
+      goal = {.strategy = *strategy_, .cost = goal.cost, .default_cap = goal.default_cap};
     if (changes_.weights) goal.weights = changes_.weights;
     for (const auto limit :
          {&Limits::min_accuracy, &Limits::max_cost, &Limits::max_ece, &Limits::min_ape}) {

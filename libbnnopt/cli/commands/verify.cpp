@@ -23,6 +23,8 @@ class Verify : public Command {
              {"Simulation",
               {option("samples", "S", options_.samples, "Samples per image [as exported]"),
                option("dropout", "P", options_.dropout, "Rate to set at run time [the model's]"),
+               option("exit-threshold", "X", options_.exit_threshold,
+                      "Threshold to set at run time [as exported]"),
                option("timeout", "SECONDS", options_.timeout_seconds,
                       "Longest wait for the build or for an image"),
                seed_option(options_.seed), threads_option(options_.threads)}}}};

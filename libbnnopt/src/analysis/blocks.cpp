@@ -4,6 +4,11 @@
 
 namespace bnnopt {
 
+bool averages_all(const Node& node) {
+  const auto* pool = node.as<Pool>();
+  return pool != nullptr && pool->reduction == Reduction::average && node.shape.pixels() == 1;
+}
+
 std::vector<Block> blocks_before(const Graph& graph, NodeId exit) {
   const std::vector<NodeId> cuts = cut_points(graph, exit);
   const std::vector<bool> needed = upstream_of(graph, {exit});

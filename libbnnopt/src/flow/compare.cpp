@@ -22,6 +22,7 @@ FloatBaseline::FloatBaseline(const Registry& registry, Model model, const Evalua
     if (dropout != nullptr && dropout->rate > 0)
       dropout->rate = run.dropout.value_or(dropout->rate);
   }
+  model.exit_policy.threshold = run.exit_threshold.value_or(model.exit_policy.threshold);
   Predictor predictor(registry.evaluators.get(), model, {run.samples, {.threads = run.threads}});
   probabilities_ = predictor.probabilities(clean_, run.sampling, progress);
   quality_ = quality_of(probabilities_, predictor.probabilities(noise_, run.sampling, progress));

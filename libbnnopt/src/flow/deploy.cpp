@@ -89,7 +89,7 @@ ExportSummary export_project(const Registry& registry, Model model, const Datase
                                     : choose_formats(graph, measure_ranges(graph, images, progress),
                                                      options.quantize);
   report(progress, {"planning", 0, {}});
-  summary.plan = make_plan(quantize(graph, manifest.formats), options.plan);
+  summary.plan = make_plan(quantize(manifest.model, manifest.formats), options.plan);
   summary.estimate = estimate(summary.plan);
   report(progress, {"planning", 1, {}});
 
@@ -113,7 +113,7 @@ ExportSummary export_project(const Registry& registry, Model model, const Datase
 Project load_project(const std::filesystem::path& folder) {
   Manifest manifest = read_manifest(folder);
   try {
-    fixed::Network network = quantize(manifest.model.graph, manifest.formats);
+    fixed::Network network = quantize(manifest.model, manifest.formats);
     return {manifest.emitter, std::move(manifest.model), std::move(network), manifest.samples};
   } catch (const Error& error) {
     throw Error(fmt::format("the export in '{}' is damaged: {}", folder.string(), error.what()));
@@ -160,10 +160,12 @@ VerifySummary verify_project(const Registry& registry, const std::filesystem::pa
         "project, or export it again",
         folder.string(), simulation.results.words.size(), expected.words.size()));
   }
-  VerifySummary summary{.images = images.count,
-                        .accuracy = accuracy(simulation.results.probabilities(), chosen.labels()),
-                        .latency_cycles = simulation.latency_cycles,
-                        .saturation = count_saturation(project.network, images, run)};
+  VerifySummary summary{
+      .images = images.count,
+      .accuracy = accuracy(simulation.results.probabilities(), chosen.labels()),
+      .latency_cycles = simulation.latency_cycles,
+      .saturation = count_saturation(project.network, images, run),
+      .exit_shares = exit_shares(simulation.results.answering_exits(), project.network.exits())};
   for (int image = 0; image < images.count; ++image) {
     if (!std::ranges::equal(simulation.results.of(image), expected.of(image))) ++summary.mismatches;
   }

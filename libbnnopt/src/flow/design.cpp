@@ -8,6 +8,7 @@
 #include "bnnopt/base/error.hpp"
 #include "bnnopt/ir/topology.hpp"
 #include "bnnopt/ir/verify.hpp"
+#include "bnnopt/passes/add_exits.hpp"
 #include "bnnopt/passes/bayesianize.hpp"
 #include "bnnopt/passes/scale.hpp"
 
@@ -15,35 +16,55 @@ namespace bnnopt {
 
 namespace {
 
-// The last dropout of `graph`, if it has any, and how many lie before its last exit.
+// The last dropout of `graph`, if it has any, and how many lie before every exit.
 std::optional<BayesianizeOptions> present_dropout(const Graph& graph) {
-  const std::vector<bool> needed = upstream_of(graph, {graph.outputs.back()});
+  int layers = graph.size();
   std::optional<BayesianizeOptions> present;
-  int layers = 0;
-  for (NodeId id = 0; id < graph.size(); ++id) {
-    const auto* dropout = graph[id].as<Dropout>();
-    if (dropout == nullptr) continue;
-    if (needed[id]) ++layers;
-    present = {.dropout_rate = dropout->rate,
-               .bayes_layers = std::max(layers, 1),
-               .mask_unit = dropout->unit};
+  for (const NodeId exit : graph.outputs) {
+    const std::vector<bool> needed = upstream_of(graph, {exit});
+    int count = 0;
+    for (NodeId id = 0; id < graph.size(); ++id) {
+      const auto* dropout = graph[id].as<Dropout>();
+      if (dropout == nullptr || !needed[id]) continue;
+      ++count;
+      present = {.dropout_rate = dropout->rate, .mask_unit = dropout->unit};
+    }
+    if (count > 0) layers = std::min(layers, count);
   }
+  if (present) present->bayes_layers = layers;
   return present;
+}
+
+std::vector<std::string> exit_names(const Graph& graph) {
+  std::vector<std::string> names;
+  names.reserve(graph.outputs.size());
+  for (const NodeId exit : graph.outputs) names.push_back(graph[exit].name);
+  return names;
 }
 
 }  // namespace
 
-Model before_training(Model network, const Design& design) {
-  const int exits = network.graph.exits();
-  if (design.exits.value_or(exits) != exits) {
-    throw Error(
-        fmt::format("exits is {}, but the network has {}; leave it out, or build a network with "
-                    "that many outputs",
-                    design.exits.value_or(exits), exits));
+Model reshape(Model network, const Design& design) {
+  const auto named = static_cast<int>(design.exit_after.size());
+  if (named > 0 && design.exits.value_or(named + 1) != named + 1) {
+    throw Error(fmt::format("exits is {}, but exit-after and the last exit make {}; leave one out",
+                            design.exits.value_or(0), named + 1));
   }
+  if (design.exit_width != 1 && named == 0 && !design.exits)
+    throw Error("exit-width is for new exits; give exits or exit-after too");
   Model model = scale(std::move(network), {.width = design.scale, .depth = design.depth});
-  const auto present = present_dropout(model.graph);
-  if (present && !design.bayes_layers && !design.mask_unit) {
+  if (named == 0 && !design.exits) return model;
+  return add_exits(std::move(model),
+                   {design.exits.value_or(0), design.exit_after, design.exit_width});
+}
+
+Model before_training(Model network, const Design& design) {
+  const std::vector<std::string> exits = exit_names(network.graph);
+  const auto present = present_dropout(network.graph);
+  Model model = with_exit_policy(reshape(std::move(network), design), design.exit_threshold,
+                                 design.exit_rule);
+  if (present && !design.bayes_layers && !design.mask_unit && exit_names(model.graph) == exits &&
+      present_dropout(model.graph)) {
     // A user's dropout need not sit where `bayesianize` would put it.
     for (Node& node : model.graph.nodes) {
       if (auto* dropout = node.as<Dropout>())
@@ -62,6 +83,13 @@ Model before_training(Model network, const Design& design) {
 
 Model preview(Model network, const Design& design) {
   return prune(before_training(std::move(network), design), {design.prune, design.pruning});
+}
+
+Model with_exit_policy(Model model, std::optional<double> threshold, std::optional<ExitRule> rule) {
+  ExitPolicy& policy = model.exit_policy;
+  policy = {threshold.value_or(policy.threshold), rule.value_or(policy.rule)};
+  validate(policy, model.graph.exits());
+  return model;
 }
 
 }  // namespace bnnopt

@@ -9,7 +9,6 @@
 #include "bnnopt/base/threads.hpp"
 #include "bnnopt/data/images.hpp"
 #include "bnnopt/data/split.hpp"
-#include "bnnopt/learn/calibrate.hpp"
 #include "bnnopt/learn/fit.hpp"
 #include "bnnopt/learn/predictor.hpp"
 
@@ -38,11 +37,45 @@ struct Logits {
   Tensor unfamiliar;
 };
 
-Metrics metrics_at(double temperature, const Logits& logits, std::span<const int> labels,
-                   int ece_bins) {
-  const Tensor clean = mean_probabilities(logits.clean, temperature);
-  const Tensor noise = mean_probabilities(logits.noise, temperature);
+// What a model makes of one kind of image.
+struct Outcome {
+  Outcome(const Tensor& logits, int exits, double temperature, const ExitPolicy& policy)
+      : answers(answers_of(logits, exits, temperature, policy)),
+        probabilities(mean_probabilities(logits, temperature, answers)) {}
+
+  std::vector<Answer> answers;
+  Tensor probabilities;
+};
+
+std::vector<ExitMetrics> exit_metrics(const Tensor& logits, std::span<const int> labels,
+                                      const Cost& cost, std::span<const double> shares,
+                                      double temperature, int ece_bins) {
+  const auto exits = static_cast<int>(shares.size());
+  std::vector<ExitMetrics> all;
+  for (int exit = 0; exit < exits; ++exit) {
+    const auto prediction = [&](ExitRule rule) {
+      const Answer answer = Answer::at(exit, logits.dim(1) / exits, {.rule = rule});
+      return mean_probabilities(logits, temperature, std::vector(labels.size(), answer));
+    };
+    const Tensor alone = prediction(ExitRule::alone);
+    const Tensor ensemble = prediction(ExitRule::ensemble);
+    all.push_back({accuracy(alone, labels), expected_calibration_error(alone, labels, ece_bins),
+                   accuracy(ensemble, labels),
+                   expected_calibration_error(ensemble, labels, ece_bins), cost.exits[exit].flop,
+                   cost.exits[exit].flop_cached, shares[exit]});
+  }
+  return all;
+}
+
+Metrics metrics_at(double temperature, const ExitPolicy& policy, const Logits& logits,
+                   std::span<const int> labels, const Cost& cost, int ece_bins) {
+  const auto exits = static_cast<int>(cost.exits.size());
+  const auto [clean_answers, clean] = Outcome(logits.clean, exits, temperature, policy);
+  const auto [noise_answers, noise] = Outcome(logits.noise, exits, temperature, policy);
+  const std::vector<double> shares = exit_shares(clean_answers, exits);
   Metrics metrics{.images = clean.dim(0),
+                  .flop = cost.mean(shares).flop,
+                  .flop_cached = cost.mean(shares).flop_cached,
                   .temperature = temperature,
                   .reliability = reliability(clean, labels),
                   .clean_entropies = entropy_histogram(clean),
@@ -57,22 +90,28 @@ Metrics metrics_at(double temperature, const Logits& logits, std::span<const int
   set("nll", metrics.nll, measure_nll(clean, labels));
   set("brier", metrics.brier, measure_brier(clean, labels));
   set("mutual_information", metrics.mutual_information,
-      measure_mean(mutual_informations(logits.clean, temperature)));
+      measure_mean(mutual_informations(logits.clean, temperature, clean_answers)));
   set("noise_mutual_information", metrics.noise_mutual_information,
-      measure_mean(mutual_informations(logits.noise, temperature)));
+      measure_mean(mutual_informations(logits.noise, temperature, noise_answers)));
   if (!logits.unfamiliar.empty()) {
     const std::vector<double> familiar = entropies(clean);
-    const std::vector<double> other = entropies(mean_probabilities(logits.unfamiliar, temperature));
+    const std::vector<double> other =
+        entropies(Outcome(logits.unfamiliar, exits, temperature, policy).probabilities);
     set("ood_auroc", metrics.ood_auroc, measure_auroc(familiar, other));
     set("ood_fpr95", metrics.ood_fpr95, measure_fpr95(familiar, other));
+  }
+  if (exits > 1) {
+    metrics.exits = exit_metrics(logits.clean, labels, cost, shares, temperature, ece_bins);
+    metrics.exit_policy = policy;
   }
   return metrics;
 }
 
 Metrics score(const Registry& registry, const Model& model, const EvaluationSet& set,
-              const EvaluateOptions& options, bool fits_temperature,
+              const EvaluateOptions& options, const CalibrationOptions& calibration,
               const ProgressCallback& progress) {
   validate(registry, model, set, options);
+  validate(calibration, model.graph.exits());
   Predictor predictor(registry.evaluators.get(options.evaluator), model,
                       {options.samples, options.execution});
   const int steps = set.out_of_distribution.empty() ? 2 : 3;
@@ -87,15 +126,15 @@ Metrics score(const Registry& registry, const Model& model, const EvaluationSet&
   }
 
   const std::span<const int> labels = set.labelled.labels();
-  const double temperature =
-      fits_temperature ? fit_temperature(logits.clean, labels) : model.temperature;
-  Metrics metrics = metrics_at(temperature, logits, labels, options.ece_bins);
-  const NamedValues raw =
-      values_of(temperature == 1 ? metrics : metrics_at(1, logits, labels, options.ece_bins));
-  for (const auto& [name, unused] : metrics.intervals) metrics.raw[name] = raw.at(name);
   const Cost cost = cost_of(model.graph, options.samples);
-  metrics.flop = cost.flop;
-  metrics.flop_cached = cost.flop_cached;
+  const PolicyScore chosen =
+      choose_calibration(logits.clean, labels, cost, model.temperature, calibration);
+  const auto at = [&](double temperature) {
+    return metrics_at(temperature, chosen.policy, logits, labels, cost, options.ece_bins);
+  };
+  Metrics metrics = at(chosen.temperature);
+  const NamedValues raw = values_of(chosen.temperature == 1 ? metrics : at(1));
+  for (const auto& [name, unused] : metrics.intervals) metrics.raw[name] = raw.at(name);
   return metrics;
 }
 
@@ -128,13 +167,16 @@ void validate(const Registry& registry, const Model& model, const EvaluationSet&
 
 Metrics evaluate(const Registry& registry, const Model& model, const EvaluationSet& set,
                  const EvaluateOptions& options, const ProgressCallback& progress) {
-  return score(registry, model, set, options, false, progress);
+  const CalibrationOptions as_it_is{false, model.exit_policy.threshold, model.exit_policy.rule};
+  return score(registry, model, set, options, as_it_is, progress);
 }
 
 Metrics calibrate(const Registry& registry, Model& model, const EvaluationSet& set,
-                  const EvaluateOptions& options, const ProgressCallback& progress) {
-  Metrics metrics = score(registry, model, set, options, true, progress);
+                  const EvaluateOptions& options, const CalibrationOptions& calibration,
+                  const ProgressCallback& progress) {
+  Metrics metrics = score(registry, model, set, options, calibration, progress);
   model.temperature = metrics.temperature.value_or(1);
+  model.exit_policy = metrics.exit_policy;
   return metrics;
 }
 

@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "bnnopt/base/threads.hpp"
 #include "bnnopt/base/version.hpp"
 #include "flow/explore/goal.hpp"
 #include "flow/explore/search.hpp"
 #include "flow/explore/settings.hpp"
+#include "flow/explore/space.hpp"
 
 namespace bnnopt {
 
@@ -25,6 +27,7 @@ void validate_budgets(const ExploreOptions& options) {
   require("minutes", options.minutes, false, 1'000'000);
   require("trial-epochs", options.trial_epochs, false, 100'000);
   require("finalists", options.finalists, true, 1'000);
+  validate(CalibrationOptions{.exit_margin = options.training.exit_margin}, 1);
   static_cast<void>(make_local_executor(options.workers, {}));
 }
 
@@ -64,6 +67,19 @@ std::string optimizer_name(const Registry& registry, const std::string& name) {
 
 ExploreOptions explore_options(Preset preset) {
   if (preset == Preset::standard) return {};
+  if (preset == Preset::dac23) {
+    return {.goal = {.strategy = Strategy::s2, .default_cap = false},
+            .space = {.prune = {0, 0},
+                      .scale = {1, 1},
+                      .dropout = {0.125, 0.5},
+                      .bayes_layers = Range{1, 1},
+                      .exits = Range{1, std::numeric_limits<double>::infinity()},
+                      .exit_threshold = Range{exit_thresholds.front(), 1},
+                      .dropout_step = 0.125},
+            .stop_early = false,
+            .finalists = 0,
+            .optimizer = "grid"};
+  }
   constexpr Range paper_range{0.05, 0.95};
   return {.goal = {.cost = CostMetric::flop},
           .space = {paper_range, paper_range, paper_range},

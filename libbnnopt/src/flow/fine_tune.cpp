@@ -15,9 +15,8 @@ WeightTypes weight_types_for(const Graph& graph, const QuantizeOptions& quantize
   for (NodeId id = 0; id < graph.size(); ++id) {
     const Tensor* weights = graph[id].weights();
     if (weights == nullptr) continue;
-    const int bits = quantize.weight_bits_of(graph[id].name);
-    types[id] = quantize.integer_bits ? FixedType{bits, *quantize.integer_bits}
-                                      : weight_type_for(weights->values(), bits);
+    types[id] = weight_type_for(weights->values(), quantize.weight_bits_of(graph[id].name),
+                                quantize.integer_bits);
   }
   return types;
 }

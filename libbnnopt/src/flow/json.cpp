@@ -40,6 +40,17 @@ Json json_of(const Metrics& metrics) {
   for (const auto& [name, interval] : metrics.intervals) {
     json["intervals"][name] = {interval.low, interval.high};
   }
+  for (const ExitMetrics& exit : metrics.exits) {
+    json["exit_threshold"] = metrics.exit_policy.threshold;
+    json["exit_rule"] = name_of(metrics.exit_policy.rule);
+    json["exits"].push_back({{"accuracy", exit.accuracy},
+                             {"ece", exit.ece},
+                             {"ensemble_accuracy", exit.ensemble_accuracy},
+                             {"ensemble_ece", exit.ensemble_ece},
+                             {"flop", exit.flop},
+                             {"flop_cached", exit.flop_cached},
+                             {"share", exit.share}});
+  }
   if (metrics.reliability.empty()) return json;
   Json bins = Json::array();
   for (const ConfidenceBin& bin : metrics.reliability) {
@@ -59,6 +70,9 @@ Json json_of(const Design& design) {
           {"dropout", or_null(design.dropout)},
           {"bayes_layers", or_null(design.bayes_layers)},
           {"exits", design.exits.value_or(1)},
+          {"exit_threshold", design.exit_threshold.value_or(1)},
+          {"exit_rule", name_of(design.exit_rule.value_or(ExitRule::ensemble))},
+          {"exit_width", design.exit_width},
           {"mask_unit", name_of(design.mask_unit.value_or(BayesianizeOptions().mask_unit))},
           {"depth", design.depth}};
 }
@@ -69,6 +83,8 @@ Json json_of(const DesignResult& result) {
             {"seconds", result.seconds},        {"feasible", result.feasible()}};
   json["params"]["samples"] = result.samples;
   for (const auto& [name, value] : result.params) {
+    // A single exit has no threshold, whatever was proposed.
+    if (name == "exit_threshold") continue;
     // Whole numbers stay whole.
     if (Json& known = json["params"][name]; known != value) known = value;
   }

@@ -44,6 +44,16 @@ void for_each_detail(auto& metrics, auto&& visit) {
   for (int index = 0; auto& count : metrics.noise_entropies) {
     visit(fmt::format("noise.{}", index++), count);
   }
+  for (int index = 0; auto& exit : metrics.exits) {
+    const std::string prefix = fmt::format("exit.{}.", index++);
+    visit(prefix + "accuracy", exit.accuracy);
+    visit(prefix + "ece", exit.ece);
+    visit(prefix + "ensemble_accuracy", exit.ensemble_accuracy);
+    visit(prefix + "ensemble_ece", exit.ensemble_ece);
+    visit(prefix + "flop", exit.flop);
+    visit(prefix + "flop_cached", exit.flop_cached);
+    visit(prefix + "share", exit.share);
+  }
 }
 
 }  // namespace
@@ -55,6 +65,10 @@ NamedValues values_of(const Metrics& metrics) {
   };
   for_each_field(metrics, store);
   for_each_detail(metrics, store);
+  if (!metrics.exits.empty()) {
+    values["exit_threshold"] = metrics.exit_policy.threshold;
+    values["exit_alone"] = metrics.exit_policy.rule == ExitRule::alone ? 1 : 0;
+  }
   return values;
 }
 
@@ -74,6 +88,12 @@ Metrics metrics_of(const NamedValues& values) {
     metrics.reliability.resize(default_ece_bins);
     metrics.clean_entropies.resize(entropy_bins);
     metrics.noise_entropies.resize(entropy_bins);
+  }
+  while (values.contains(fmt::format("exit.{}.share", metrics.exits.size())))
+    metrics.exits.emplace_back();
+  if (!metrics.exits.empty()) {
+    metrics.exit_policy = {values.at("exit_threshold"),
+                           values.at("exit_alone") == 0 ? ExitRule::ensemble : ExitRule::alone};
   }
   for_each_detail(metrics, load);
   return metrics;

@@ -27,9 +27,10 @@ PredictSummary predict(const Registry& registry, const Model& model, const Image
     const Images batch{
         images.shape, std::min(options.batch_size, images.count - first),
         [&](int index, std::span<float> values) { images.read(first + index, values); }};
-    const Tensor probabilities =
-        predictor.probabilities(batch, {options.seed, static_cast<std::uint32_t>(first)});
+    const auto [probabilities, exits] =
+        predictor.predict(batch, {options.seed, static_cast<std::uint32_t>(first)});
     std::ranges::copy(probabilities.values(), summary.probabilities.row(first).data());
+    summary.exits.insert(summary.exits.end(), exits.begin(), exits.end());
     first += batch.count;
     report(progress, {"predicting", static_cast<double>(first) / images.count, {}});
   }

@@ -8,6 +8,15 @@
 
 namespace bnnopt {
 
+namespace {
+
+CalibrationOptions calibration_of(const TrainOptions& options) {
+  return {options.calibrate, options.design.exit_threshold, options.design.exit_rule,
+          options.exit_margin};
+}
+
+}  // namespace
+
 EvaluateOptions evaluate_options(const TrainOptions& options) {
   return {.samples = options.samples,
           .ece_bins = options.ece_bins,
@@ -18,9 +27,8 @@ EvaluateOptions evaluate_options(const TrainOptions& options) {
 
 Metrics assess(const Registry& registry, Model& model, const EvaluationSet& set,
                const TrainOptions& options, const ProgressCallback& progress) {
-  const EvaluateOptions scoring = evaluate_options(options);
-  return options.calibrate ? calibrate(registry, model, set, scoring, progress)
-                           : evaluate(registry, model, set, scoring, progress);
+  return calibrate(registry, model, set, evaluate_options(options), calibration_of(options),
+                   progress);
 }
 
 std::shared_ptr<const Tensor> soft_targets(const Registry& registry, Model teacher,
@@ -29,6 +37,7 @@ std::shared_ptr<const Tensor> soft_targets(const Registry& registry, Model teach
   if (!teacher.trained) throw Error("the teacher is untrained; name a trained model");
   require_match(teacher, images);
   teacher.temperature *= distillation_temperature;
+  teacher.exit_policy = {};
   Predictor predictor(registry.evaluators.get(options.evaluator), teacher,
                       {options.samples, options.execution});
   return std::make_shared<const Tensor>(predictor.probabilities(
@@ -40,6 +49,7 @@ TrainSummary train(const Registry& registry, Model network, const Splits& splits
   Model model = before_training(std::move(network), options.design);
   const EvaluateOptions scoring = evaluate_options(options);
   validate(registry, model, splits.validation, scoring);
+  validate(calibration_of(options), model.graph.exits());
   // The splits know the statistics that `fit` would otherwise measure for each design anew.
   if (!model.trained && model.preprocessing.mean.empty())
     model.preprocessing = splits.validation.noise_like;

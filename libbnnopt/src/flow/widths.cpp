@@ -153,7 +153,7 @@ WidthSummary choose_widths(const Registry& registry, Model model, const Dataset&
     const Progress state{
         "choosing widths", static_cast<double>(best.trials++) / options.trials, {}};
     std::vector<Format> formats = choose_formats(graph, ranges, widths);
-    fixed::Network network = quantize(graph, formats);
+    fixed::Network network = quantize(model, formats);
     const Comparison comparison =
         baseline.compare(network, [&](const Progress&) { return !progress || progress(state); });
     if (!is_within(comparison, options.margins)) {

@@ -171,11 +171,19 @@ StageCost stage_cost(const Plan& plan, const Stage& stage) {
       // Three loops over the classes, each with a pipeline to fill, and a logarithm.
       return {3 * classes + 24, 1,
               control * 3 + any_ram(classes, 16) * 2 + exponential() * 2 + logarithm + logic(128)};
-    case StageKind::mean:
+    case StageKind::mean: {
       // The divider has 17 steps of 18 bits.
-      return {classes + 4, static_cast<int>(classes) + 24,
-              control * 2 + any_ram(classes, 34) + logic(2 * 17 * 18) + multiplier + logarithm +
-                  logic(36) * std::ssize(stage.inputs)};
+      StageCost cost{classes + 4, static_cast<int>(classes) + 24,
+                     control * 2 + logic(2 * 17 * 18) + multiplier + logarithm +
+                         logic(36) * std::ssize(stage.inputs)};
+      const int exits = plan.network.exits();
+      cost.resources += any_ram(classes, 34) * exits;
+      if (exits == 1) return cost;
+      // Each exit's largest sum is held against its threshold, and one more word leaves.
+      cost.pipeline_depth += 6;
+      cost.resources += multiplier + logic(3 * 36) * exits + multiplexer(exits, 34);
+      return cost;
+    }
   }
   throw InternalError("unknown kind of stage");
 }

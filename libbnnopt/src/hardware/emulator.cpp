@@ -9,7 +9,6 @@
 
 #include "bnnopt/base/error.hpp"
 #include "bnnopt/base/threads.hpp"
-#include "bnnopt/hardware/head.hpp"
 #include "hardware/batch_runner.hpp"
 
 namespace bnnopt {
@@ -44,32 +43,37 @@ bool can_saturate(const fixed::Layer& layer) {
          (pooling == nullptr || pooling->pool.reduction != Reduction::max);
 }
 
+ExitPolicy policy_of(const fixed::Network& network, const RunOptions& options) {
+  return {options.exit_threshold.value_or(network.exit_policy.threshold), network.exit_policy.rule};
+}
+
 // Fills in the results of the batch of images that starts at `first`.
 void run_batch(const fixed::Network& network, batch::Runner& runner, const Images& images,
                int first, const RunOptions& options, Results& results) {
   const int count = std::min(batch::images, images.count - first);
   MaskKey key = start_batch(runner, images, first, count, options.sampling);
 
-  const std::size_t classes = network.classes();
-  std::vector<std::vector<std::uint64_t>> sums(count, std::vector<std::uint64_t>(classes));
+  const int classes = network.classes();
+  std::vector sums(count, std::vector<std::uint64_t>(std::int64_t{classes} * network.exits()));
   std::vector<std::int32_t> logits(classes);
-  int samples = 0;
-  for (; samples < options.samples; samples += network.exits(), ++key.sample) {
+  int passes = 0;
+  for (; passes * network.exits() < options.samples; ++passes, ++key.sample) {
     runner.run(true, key);
-    for (const int exit : network.outputs) {
+    for (std::size_t start = 0; const int exit : network.outputs) {
       const FixedType& type = network.layers[exit].type;
       const double codes_per_unit = 1 / type.decode(1);
       for (int image = 0; image < count; ++image) {
-        for (std::size_t c = 0; c < classes; ++c)
+        for (int c = 0; c < classes; ++c)
           logits[c] = static_cast<std::int32_t>(runner.value(exit)[c].of[image] * codes_per_unit);
-        head::add_softmax(logits, type, sums[image]);
+        head::add_softmax(logits, type, std::span(sums[image]).subspan(start, classes));
       }
+      start += classes;
     }
   }
+  const std::int64_t size = results.words_per_image();
   for (int image = 0; image < count; ++image) {
-    head::write_result(
-        sums[image], samples,
-        std::span(results.words).subspan((first + image) * (classes + 1), classes + 1));
+    head::write_result(sums[image], classes, passes, policy_of(network, options),
+                       std::span(results.words).subspan((first + image) * size, size));
   }
 }
 
@@ -78,6 +82,7 @@ void run_batch(const fixed::Network& network, batch::Runner& runner, const Image
 void validate(const fixed::Network& network, const Images& images, const RunOptions& options) {
   require_shape(network.input().shape, images.shape);
   head::require_range(network.classes(), options.samples);
+  validate(policy_of(network, options), network.exits());
   if (!options.dropout) return;
   if (const double rate = *options.dropout;
       std::isnan(rate) || rate < 0 || rate > fixed::Mask::max_rate)
@@ -90,6 +95,10 @@ std::uint32_t dropout_register(const RunOptions& options) {
   return options.dropout ? 65536 + drop_threshold(*options.dropout) : 0;
 }
 
+std::uint32_t exit_threshold_register(const RunOptions& options) {
+  return options.exit_threshold ? 65536 + head::threshold_code(*options.exit_threshold) : 0;
+}
+
 Tensor Results::probabilities() const {
   Tensor result({images(), classes});
   for (int image = 0; image < images(); ++image) {
@@ -99,7 +108,14 @@ Tensor Results::probabilities() const {
   return result;
 }
 
-double Results::entropy(int image) const { return head::probability.decode(of(image).back()); }
+double Results::entropy(int image) const { return head::probability.decode(of(image)[classes]); }
+
+std::vector<int> Results::answering_exits() const {
+  std::vector<int> answering(images());
+  for (int image = 0; image < images() && exits > 1; ++image)
+    answering[image] = static_cast<int>(of(image).back());
+  return answering;
+}
 
 Results emulate(const fixed::Network& network, const Images& images, const RunOptions& options,
                 const ProgressCallback& progress) {
@@ -107,8 +123,8 @@ Results emulate(const fixed::Network& network, const Images& images, const RunOp
   const int batches = (images.count + batch::images - 1) / batch::images;
   const int threads = std::min(resolve_threads(options.threads), batches);
   const std::vector<batch::PreparedLinear> linears = batch::prepare(network);
-  Results results{network.classes(),
-                  std::vector<std::uint32_t>(std::int64_t{images.count} * (network.classes() + 1))};
+  Results results{network.classes(), network.exits()};
+  results.words.resize(std::int64_t{images.count} * results.words_per_image());
 
   std::atomic<int> next = 0;
   const auto work = [&](const ProgressCallback& callback) {

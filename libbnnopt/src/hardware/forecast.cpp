@@ -12,9 +12,9 @@ namespace bnnopt {
 Forecast forecast(Model model, const PlanOptions& plan, const QuantizeOptions& widths) {
   constexpr double usual_range = 8;
   verify(model);
-  const Graph graph = fold_temperature(fold_batch_norm(std::move(model))).graph;
-  const std::vector<double> ranges(graph.size(), usual_range);
-  return forecast(quantize(graph, choose_formats(graph, ranges, widths)), plan);
+  model = fold_temperature(fold_batch_norm(std::move(model)));
+  const std::vector<double> ranges(model.graph.size(), usual_range);
+  return forecast(quantize(model, choose_formats(model.graph, ranges, widths)), plan);
 }
 
 Forecast forecast(fixed::Network network, const PlanOptions& plan) {

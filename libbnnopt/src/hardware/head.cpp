@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <numbers>
+#include <vector>
 
 #include "bnnopt/analysis/split.hpp"
 #include "bnnopt/base/error.hpp"
@@ -76,13 +77,30 @@ void add_softmax(std::span<const std::int32_t> logits, const FixedType& type,
     sums[i] += exp_of_minus(table, std::min(farthest, distance_of(logits[i]) + log_total));
 }
 
-void write_result(std::span<const std::uint64_t> sums, int count, std::span<std::uint32_t> words) {
-  std::int64_t entropy = 0;
-  for (std::size_t i = 0; i < sums.size(); ++i) {
-    words[i] = (sums[i] + count / 2) / count;
-    if (words[i] > 0) entropy -= std::int64_t{words[i]} * log_of(tables(), words[i]);
+std::uint32_t threshold_code(double threshold) {
+  return static_cast<std::uint32_t>(std::ldexp(threshold, probability.fraction_bits()));
+}
+
+void write_result(std::span<const std::uint64_t> sums, int classes, int passes,
+                  const ExitPolicy& policy, std::span<std::uint32_t> words) {
+  const auto exits = static_cast<int>(sums.size() / classes);
+  std::vector<std::uint64_t> totals(classes);
+  std::uint64_t count = 0;
+  for (int exit = 0; exit < exits; ++exit) {
+    for (int c = 0; c < classes; ++c)
+      totals[c] = sums[exit * classes + c] + (policy.members(exit) > 1 ? totals[c] : 0);
+    count = std::int64_t{passes} * policy.members(exit);
+    if (exits > 1) words.back() = exit;
+    if (policy.leaves_early() &&
+        std::ranges::max(totals) > threshold_code(policy.threshold) * count)
+      break;
   }
-  words.back() = (entropy + 2048) >> distance.fraction_bits();
+  std::int64_t entropy = 0;
+  for (int c = 0; c < classes; ++c) {
+    words[c] = (totals[c] + count / 2) / count;
+    if (words[c] > 0) entropy -= std::int64_t{words[c]} * log_of(tables(), words[c]);
+  }
+  words[classes] = (entropy + 2048) >> distance.fraction_bits();
 }
 
 }  // namespace bnnopt::head

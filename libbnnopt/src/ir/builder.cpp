@@ -113,6 +113,7 @@ Model initialize(Model model, Seed seed) {
     }
   }
   model.temperature = 1;
+  model.exit_policy = {};
   model.trained = false;
   return model;
 }

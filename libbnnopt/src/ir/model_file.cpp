@@ -93,6 +93,10 @@ Model decode(SafeTensors file) {
     description.at("class_names").get_to(model.class_names);
     description.at("temperature").get_to(model.temperature);
     description.at("trained").get_to(model.trained);
+    if (const auto policy = description.find("exit_policy"); policy != description.end()) {
+      model.exit_policy = {policy->at("threshold").get<double>(),
+                           from_name<ExitRule>("rule", policy->at("rule").get<std::string>())};
+    }
     verify(model);
     return model;
   } catch (const Json::exception&) {
@@ -110,6 +114,8 @@ void save_model(const Model& model, const std::filesystem::path& path) {
                    {"class_names", model.class_names},
                    {"temperature", model.temperature},
                    {"trained", model.trained}};
+  if (const ExitPolicy& policy = model.exit_policy; policy != ExitPolicy{})
+    description["exit_policy"] = {{"threshold", policy.threshold}, {"rule", name_of(policy.rule)}};
   for (const Node& node : model.graph.nodes) description["layers"].push_back(describe(node, file));
   try {
     file.metadata = {{"format_version", format_version}, {"model", description.dump()}};

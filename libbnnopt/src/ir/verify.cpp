@@ -94,6 +94,7 @@ void verify(const Model& model) {
   if (!std::isnormal(model.temperature) || model.temperature < 0) {
     throw Error(fmt::format("the temperature is {}; it must be positive", model.temperature));
   }
+  validate(model.exit_policy, model.graph.exits());
 }
 
 }  // namespace bnnopt

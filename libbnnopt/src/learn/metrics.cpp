@@ -224,16 +224,17 @@ std::vector<int> entropy_histogram(const Tensor& probabilities) {
   return counts;
 }
 
-std::vector<double> mutual_informations(const Tensor& logits, double temperature) {
-  std::vector<double> result = entropies(mean_probabilities(logits, temperature));
+std::vector<double> mutual_informations(const Tensor& logits, double temperature,
+                                        std::span<const Answer> answers) {
+  std::vector<double> result = entropies(mean_probabilities(logits, temperature, answers));
   const auto scale = static_cast<float>(1 / temperature);
   Eigen::ArrayXXf shifted;
   Eigen::ArrayXXf powers;
   Eigen::ArrayXf sums;
   for (int image = 0; image < logits.dim(0); ++image) {
-    const Eigen::Map<const Eigen::ArrayXXf> samples(logits.row(image).data(), logits.dim(2),
-                                                    logits.dim(1));
-    shifted = samples;
+    const std::span<const float> samples = samples_of(logits, image, answers);
+    shifted = Eigen::Map<const Eigen::ArrayXXf>(samples.data(), logits.dim(2),
+                                                std::ssize(samples) / logits.dim(2));
     for (auto sample : shifted.colwise()) sample -= sample.maxCoeff();
     // The floor keeps clear of denormal numbers, which are slow.
     shifted = (shifted * scale).max(-70.0F);

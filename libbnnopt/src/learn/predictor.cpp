@@ -14,16 +14,16 @@ Predictor::Predictor(const EvaluatorFactory& backend, const Model& model,
   passes_ = passes_for(model.graph, options.samples);
   classes_ = model.graph.classes();
   temperature_ = model.temperature;
+  policy_ = model.exit_policy;
   evaluator_ = backend(model.graph, options);
 }
 
-Tensor Predictor::probabilities(const Images& images, const Sampling& sampling,
-                                const ProgressCallback& progress) {
-  Tensor result({images.count, classes_});
-  const float weight = 1 / static_cast<float>(exits_ * passes_);
-  run(images, sampling, progress, [&](int image, int /*exit*/, std::span<const float> logits) {
-    add_softmax(logits, temperature_, weight, result.row(image));
-    return true;
+Predictions Predictor::predict(const Images& images, const Sampling& sampling,
+                               const ProgressCallback& progress) {
+  Predictions result{Tensor({images.count, classes_}), std::vector<int>(images.count)};
+  run(images, sampling, progress, [&](int image, int exit, std::span<const float> logits) {
+    result.exits[image] = exit;
+    return !take_exit(exit, logits, temperature_, policy_, result.probabilities.row(image));
   });
   return result;
 }
@@ -58,11 +58,13 @@ void Predictor::run(const Images& images, const Sampling& sampling,
   }
 }
 
-Tensor mean_probabilities(const Tensor& logits, double temperature) {
+Tensor mean_probabilities(const Tensor& logits, double temperature,
+                          std::span<const Answer> answers) {
   Tensor result({logits.dim(0), logits.dim(2)});
   for (int image = 0; image < logits.dim(0); ++image) {
-    add_softmax(logits.row(image), temperature, 1 / static_cast<float>(logits.dim(1)),
-                result.row(image));
+    const std::span<const float> samples = samples_of(logits, image, answers);
+    const std::int64_t count = std::ssize(samples) / logits.dim(2);
+    add_softmax(samples, temperature, 1 / static_cast<float>(count), result.row(image));
   }
   return result;
 }

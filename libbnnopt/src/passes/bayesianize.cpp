@@ -29,10 +29,8 @@ Graph without_dropout(Graph graph) {
 NodeId site_before(const Graph& graph, const Block& block, MaskUnit unit) {
   NodeId value = block.input;
   if (graph[value].as<Flatten>() != nullptr) value = graph[value].inputs[0];
-  const auto* pool = graph[value].as<Pool>();
-  const bool averages_all =
-      pool != nullptr && pool->reduction == Reduction::average && graph[value].shape.pixels() == 1;
-  return unit == MaskUnit::element && averages_all ? graph[value].inputs[0] : block.input;
+  return unit == MaskUnit::element && averages_all(graph[value]) ? graph[value].inputs[0]
+                                                                 : block.input;
 }
 
 }  // namespace

@@ -14,6 +14,7 @@
 #include "bnnopt/base/error.hpp"
 #include "bnnopt/ir/verify.hpp"
 #include "bnnopt/passes/remove_channels.hpp"
+#include "passes/reconnect.hpp"
 #include "passes/units.hpp"
 
 namespace bnnopt {
@@ -210,15 +211,15 @@ Masks choose_masks(const Graph& graph, const PruneOptions& options, const Salien
       if (const Tensor* weights = graph[id].weights())
         mask_smallest(*weights, options.rate, masks[id]);
     }
-    return masks;
-  }
-  if (options.method == Pruning::channels) {
+  } else if (options.method == Pruning::channels) {
     mask_channels(graph, options.rate, saliency, masks);
   } else if (saliency.empty()) {
     mask_cheapest(graph, options.rate, lamp_scores(graph), masks);
   } else {
     mask_cheapest(graph, options.rate, saliency, masks);
   }
+  // An early exit's few weights may all rank low, where a network with one exit would just fail.
+  if (graph.exits() > 1) reconnect_exits(graph, current_masks(graph), masks);
   return masks;
 }
 

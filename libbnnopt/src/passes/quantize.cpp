@@ -71,9 +71,8 @@ std::optional<fixed::Linear> encode(const Convolution& conv, const FixedType& we
 }
 
 fixed::Linear linear_of(const Convolution& conv, const Format& format, const FixedType& input) {
-  FixedType type = format.weight_integer_bits
-                       ? FixedType{format.weight_bits, *format.weight_integer_bits, true}
-                       : weight_type_for(conv.weights.values(), format.weight_bits);
+  FixedType type =
+      weight_type_for(conv.weights.values(), format.weight_bits, format.weight_integer_bits);
   // Only weights that are tiny beside their bias lose fraction bits here.
   for (;; ++type.integer_bits) {
     if (auto linear = encode(conv, type, input)) return std::move(*linear);
@@ -247,11 +246,13 @@ void require_formats(const Graph& graph, std::span<const Format> formats) {
 
 }  // namespace
 
-FixedType weight_type_for(std::span<const float> weights, int bits) {
+FixedType weight_type_for(std::span<const float> weights, int bits,
+                          std::optional<int> integer_bits) {
+  if (integer_bits) return {bits, *integer_bits, true};
   float largest = 0x1p-24F;
   for (const float weight : weights) largest = std::max(largest, std::abs(weight));
-  const auto squared_error = [&](int integer_bits) {
-    const FixedType type{bits, integer_bits, true};
+  const auto squared_error = [&](int whole_bits) {
+    const FixedType type{bits, whole_bits, true};
     const double step = type.decode(1);
     double sum = 0;
     for (const float weight : weights) {
@@ -267,10 +268,12 @@ FixedType weight_type_for(std::span<const float> weights, int bits) {
   }
 }
 
-fixed::Network quantize(const Graph& graph, std::span<const Format> formats) {
-  verify(graph);
-  require_formats(graph, formats);
-  return Quantizer(graph, formats).run();
+fixed::Network quantize(const Model& model, std::span<const Format> formats) {
+  verify(model);
+  require_formats(model.graph, formats);
+  fixed::Network network = Quantizer(model.graph, formats).run();
+  network.exit_policy = model.exit_policy;
+  return network;
 }
 
 }  // namespace bnnopt

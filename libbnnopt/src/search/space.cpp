@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <set>
+#include <utility>
 
 #include "bnnopt/base/error.hpp"
 
@@ -36,18 +38,50 @@ double rounded(const Dimension& dimension, double value) {
 
 }  // namespace
 
+Dimension Dimension::among(std::string name, std::vector<double> choices) {
+  if (choices.empty()) throw Error(fmt::format("the dimension {} has no values; give some", name));
+  std::ranges::sort(choices);
+  choices.erase(std::ranges::unique(choices).begin(), choices.end());
+  return {.name = std::move(name),
+          .low = choices.front(),
+          .high = choices.back(),
+          .choices = std::move(choices)};
+}
+
+std::optional<double> Dimension::count() const {
+  if (!choices.empty()) return choices.size();
+  if (spacing == Spacing::integer || low == high) return high - low + 1;
+  return {};
+}
+
 double Dimension::value_at(double position) const {
   if (position <= 0) return low;
   if (position >= 1) return high;
-  if (spacing == Spacing::integer) return low + std::floor(position * (high - low + 1));
+  if (const auto values = count()) {
+    const double index = std::min(std::floor(position * *values), *values - 1);
+    return choices.empty() ? low + index : choices[static_cast<std::size_t>(index)];
+  }
   const double between = std::lerp(stretched(spacing, low), stretched(spacing, high), position);
   return std::clamp(rounded(*this, unstretched(spacing, between)), low, high);
 }
 
 double Dimension::position_of(double value) const {
-  if (spacing == Spacing::integer || low == high) return (value - low + 0.5) / (high - low + 1);
+  if (const auto values = count()) {
+    const auto before = std::ranges::lower_bound(choices, value) - choices.begin();
+    return ((choices.empty() ? value - low : static_cast<double>(before)) + 0.5) / *values;
+  }
   const double start = stretched(spacing, low);
   return (stretched(spacing, value) - start) / (stretched(spacing, high) - start);
+}
+
+std::optional<double> SearchSpace::count() const {
+  double points = 1;
+  for (const Dimension& dimension : dimensions) {
+    const auto values = dimension.count();
+    if (!values) return {};
+    points *= *values;
+  }
+  return points;
 }
 
 NamedValues SearchSpace::params_at(std::span<const double> position) const {
@@ -78,7 +112,7 @@ void validate(const SearchSpace& space) {
       throw Error(fmt::format("the range of {} is {} to {}; {}", dimension.name, dimension.low,
                               dimension.high, remedy));
     };
-    const auto& [name, low, high, spacing, digits] = dimension;
+    const auto& [name, low, high, spacing, digits, choices] = dimension;
     require(names.insert(name).second, "another dimension has that name, so rename one");
     require(std::isfinite(low) && std::isfinite(high), "use finite ends");
     require(low <= high, "put the lower end first");
@@ -87,6 +121,10 @@ void validate(const SearchSpace& space) {
     require(spacing != Spacing::integer || (low == std::floor(low) && high == std::floor(high)),
             "use whole numbers");
     require(digits >= 0 && digits <= 15, "round it to at most 15 digits");
+    require(choices.empty() ||
+                (choices.front() == low && choices.back() == high &&
+                 std::ranges::adjacent_find(choices, std::greater_equal{}) == choices.end()),
+            "let its choices rise from one end to the other");
   }
 }
 

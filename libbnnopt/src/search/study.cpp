@@ -35,7 +35,8 @@ namespace bnnopt {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Trial, number, state, params, metrics, identity,
                                                 message, seconds, origin, plan)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dimension, name, low, high, spacing, digits)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Dimension, name, low, high, spacing, digits,
+                                                choices)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SearchSpace, dimensions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Term, metric, weight, worst, best, logarithmic)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Constraint, metric, relation, limit, unit, logarithmic)

@@ -24,18 +24,16 @@ double snapped(const Dimension& dimension, double position) {
   return dimension.position_of(dimension.value_at(position));
 }
 
-bool is_discrete(const Dimension& dimension) {
-  return dimension.spacing == Spacing::integer || dimension.low == dimension.high;
-}
-
-bool is_enumerated(const Dimension& dimension) {
-  return is_discrete(dimension) && dimension.high - dimension.low < max_enumerated_values;
+// The number of its values if they are few enough to try one by one, or else 0.
+int enumerated_values(const Dimension& dimension) {
+  const double count = dimension.count().value_or(0);
+  return count <= max_enumerated_values ? static_cast<int>(count) : 0;
 }
 
 void snap_discrete(const SearchSpace& space, Point& point) {
   for (int axis = 0; axis < space.size(); ++axis) {
     const Dimension& dimension = space.dimensions[axis];
-    if (is_discrete(dimension)) point[axis] = snapped(dimension, point[axis]);
+    if (dimension.count()) point[axis] = snapped(dimension, point[axis]);
   }
 }
 
@@ -43,12 +41,10 @@ void snap_discrete(const SearchSpace& space, Point& point) {
 bool step_integers(const Acquisition& acquisition, const SearchSpace& space, Point& point) {
   const Point before = point;
   for (int axis = 0; axis < space.size(); ++axis) {
-    const Dimension& dimension = space.dimensions[axis];
-    if (!is_enumerated(dimension)) continue;
-    std::vector<Point> choices(std::lround(dimension.high - dimension.low) + 1, point);
-    for (int index = 0; index < std::ssize(choices); ++index) {
-      choices[index][axis] = dimension.position_of(dimension.low + index);
-    }
+    const int count = enumerated_values(space.dimensions[axis]);
+    if (count == 0) continue;
+    std::vector<Point> choices(count, point);
+    for (int index = 0; index < count; ++index) choices[index][axis] = (index + 0.5) / count;
     const std::vector<double> worth = acquisition(choices);
     point = choices[std::ranges::max_element(worth) - worth.begin()];
   }
@@ -59,7 +55,7 @@ Point climb(const Acquisition& acquisition, const SearchSpace& space, Point poin
   for (int round = 0; round < 3; ++round) {
     Box box{point, point};
     for (int axis = 0; axis < space.size(); ++axis) {
-      if (is_enumerated(space.dimensions[axis])) continue;
+      if (enumerated_values(space.dimensions[axis]) > 0) continue;
       box.low[axis] = 0;
       box.high[axis] = 1;
     }

@@ -1,8 +1,9 @@
 // With no arguments, runs golden_input.txt and fails unless every output word is that of
 // golden_output.txt. `testbench INPUT OUTPUT` runs INPUT and writes the words to OUTPUT.
 //
-// An input file holds the number of images, the seed, the first image's number, the samples and the
-// dropout register, and then each image's codes. An output file has one line per image.
+// An input file holds the number of images, the seed, the first image's number, the samples, the
+// dropout and exit_threshold registers, and then each image's codes. An output file has one line
+// per image.
 #include <fstream>
 #include <iostream>
 #include <stdexcept>
@@ -20,7 +21,7 @@ long long next_number(std::istream& file) {
 }
 
 std::vector<unsigned> run_image(std::istream& input, unsigned seed, unsigned number,
-                                unsigned samples, unsigned dropout) {
+                                unsigned samples, unsigned dropout, unsigned exit_threshold) {
   hls::stream<ImageBeat> image;
   hls::stream<ResultBeat> result;
   for (int count = 1; count <= image_beats; ++count) {
@@ -33,7 +34,7 @@ std::vector<unsigned> run_image(std::istream& input, unsigned seed, unsigned num
     beat.last = count == image_beats;
     image.write(beat);
   }
-  accelerator(image, result, seed, number, samples, dropout);
+  accelerator(image, result, seed, number, samples, dropout, exit_threshold);
   std::vector<unsigned> words;
   for (int count = 1; count <= result_beats; ++count) {
     const ResultBeat beat = result.read();
@@ -52,8 +53,9 @@ void run_file(const std::string& path, Take take) {
   const long long first_number = next_number(input);
   const long long samples = next_number(input);
   const long long dropout = next_number(input);
+  const long long exit_threshold = next_number(input);
   for (long long image = 0; image < images; ++image)
-    take(run_image(input, seed, first_number + image, samples, dropout));
+    take(run_image(input, seed, first_number + image, samples, dropout, exit_threshold));
 }
 
 int check_golden_vectors() {

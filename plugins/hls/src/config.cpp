@@ -232,8 +232,11 @@ struct design {{
   for (int id = 0; id < plan.network.size(); ++id) {
     if (plan.network.layers[id].as<Flatten>() == nullptr) print_layer(plan, id, files);
   }
-  StructPrinter out("head", "Softmax, mean and entropy", files);
-  out.numbers({{"classes", plan.network.classes()}});
+  StructPrinter out("head", "Softmax, mean, exit and entropy", files);
+  const ExitPolicy& policy = plan.network.exit_policy;
+  out.numbers({{"classes", plan.network.classes()},
+               {"exit_threshold", head::threshold_code(policy.threshold)}});
+  out.flag("ensembles", policy.rule == ExitRule::ensemble);
   out.table("int", "exp_high", head::tables().exp_high);
   out.table("int", "exp_low", head::tables().exp_low);
   out.table("int", "log_mantissa", head::tables().log_mantissa);

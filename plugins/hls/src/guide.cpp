@@ -74,6 +74,17 @@ std::string stage_rows(const Estimate& estimate) {
   return rows;
 }
 
+std::string threshold_text(const fixed::Network& network) {
+  if (network.exits() == 1) return "Has no effect, since there is one exit.";
+  const auto [threshold, rule] = network.exit_policy;
+  return fmt::format(
+      "The first exit that gives a class more than t answers, or else the last. An exit's "
+      "prediction is the mean over its own samples{}. 0, as after a reset, for the model's t of "
+      "{}. For another t from 0 to 1, write 65,536 x (1 + t), rounded down. The latency is the "
+      "same at every exit.",
+      rule == ExitRule::ensemble ? " and those of the exits before it" : "", threshold);
+}
+
 }  // namespace
 
 void print_guide(const Plan& plan, const Estimate& estimate, ProjectFiles& files) {
@@ -96,13 +107,14 @@ vitis-run --mode hls --tcl build.tcl   # C simulation, synthesis, co-simulation,
 | Port | Protocol | Contents |
 |---|---|---|
 | `image` | AXI4-Stream, {port_bits} bits | {beats} beats: a {shape} image, row by row, channels last, {pack} per beat from the low end. TLAST is ignored. |
-| `result` | AXI4-Stream, 32 bits | {classes} mean probabilities, then their entropy in nats with TLAST. Divide each by 65,536. |
+| `result` | AXI4-Stream, 32 bits | {classes} mean probabilities, then their entropy in nats. Divide each by 65,536.{exit_word} The last word has TLAST. |
 | `seed` | AXI4-Lite | Chooses the dropout masks. |
 | `image_number` | AXI4-Lite | Also chooses the masks. Give each image its own. |
 | `samples` | AXI4-Lite | 1 to 65,536, rounded up to a multiple of the number of exits ({exits}). It is 0 after a reset, which gives one pass. |
 | `dropout` | AXI4-Lite | 0, as after a reset, for the model's own rates. For another rate p in all dropout layers, from 0 to 0.999, write 65,536 x (1 + p), rounded down. |
+| `exit_threshold` | AXI4-Lite | {exit_threshold} |
 
-For each image, write the four registers, set `ap_start`, send the image and read the result. Then set
+For each image, write the registers, set `ap_start`, send the image and read the result. Then set
 `ap_continue`, as the `ap_ctrl_chain` protocol requires. Vitis writes the addresses to `xaccelerator_hw.h`.
 
 An input value is a 16-bit two's complement number: (pixel - mean) / deviation times 2^{fraction_bits},
@@ -128,6 +140,9 @@ its tables in `weights.h`. "Useful" is the share of its multiplications with a n
       fmt::arg("classes", plan.network.classes()), fmt::arg("exits", plan.network.exits()),
       fmt::arg("fraction_bits", port.type.fraction_bits()),
       fmt::arg("lowest", port.type.min_code()), fmt::arg("highest", port.type.max_code()),
+      fmt::arg("exit_word",
+               plan.network.exits() > 1 ? " Then the exit that gave them, from 0." : ""),
+      fmt::arg("exit_threshold", threshold_text(plan.network)),
       fmt::arg("rows", stage_rows(estimate)));
 }
 

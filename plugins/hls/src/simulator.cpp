@@ -106,7 +106,7 @@ Simulation hls::simulate(const fs::path& folder, const fixed::Network& network,
         work.path(), file(shard, "log"));
   }
 
-  Simulation simulation{.results = {.classes = network.classes()}};
+  Simulation simulation{.results = {network.classes(), network.exits()}};
   for (int shard = 0; shard < shards; ++shard) {
     require_success(benches[shard], file(shard, "log"), "the C simulation failed", [&] {
       // The shards keep pace with one another, and the last has the most images.

@@ -16,7 +16,7 @@ std::string signature(std::string_view mark = {}) {
   return fmt::format(
       "void accelerator(hls::stream<ImageBeat>& image, hls::stream<ResultBeat>& result,\n"
       "                 unsigned seed{0}, unsigned image_number{0},\n"
-      "                 unsigned samples, unsigned dropout{0})",
+      "                 unsigned samples, unsigned dropout{0}, unsigned exit_threshold)",
       mark);
 }
 
@@ -72,7 +72,7 @@ std::string call_of(const Plan& plan, const Stage& stage, const std::vector<std:
     case StageKind::softmax:
       return fmt::format("softmax<head>({}, samples)", streams);
     case StageKind::mean:
-      return fmt::format("mean<head>(samples, result, {})", streams);
+      return fmt::format("mean<head>(samples, exit_threshold, result, {})", streams);
   }
   throw InternalError("unknown kind of stage");
 }
@@ -108,7 +108,8 @@ typedef ap_axiu<32, 0, 0, 0> ResultBeat;
 
 {};
 )",
-                  port.words, port.pack, plan.network.classes() + 1, signature());
+                  port.words, port.pack,
+                  head::result_words(plan.network.classes(), plan.network.exits()), signature());
 
   const std::vector<std::string> names = name_streams(plan);
   std::string streams;
@@ -140,6 +141,7 @@ typedef ap_axiu<32, 0, 0, 0> ResultBeat;
 #pragma HLS INTERFACE mode = s_axilite port = image_number
 #pragma HLS INTERFACE mode = s_axilite port = samples
 #pragma HLS INTERFACE mode = s_axilite port = dropout
+#pragma HLS INTERFACE mode = s_axilite port = exit_threshold
 #pragma HLS INTERFACE mode = s_axilite port = return
 #pragma HLS INTERFACE mode = ap_ctrl_chain port = return
 #pragma HLS DATAFLOW

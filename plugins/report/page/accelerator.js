@@ -25,7 +25,8 @@ function headline() {
     card("Latency", counted(design.latency_cycles, "cycle"),
       `${rounded(design.latency_microseconds)} µs at ${rounded(1000 / design.clock_ns)} MHz`),
     card("Bottleneck", shortened(bottleneck.name), `busy for ${counted(design.interval_cycles, "cycle")} per image`),
-    card("Monte Carlo", counted(design.engines, "engine"), `for ${counted(design.samples, "sample")}`),
+    card("Monte Carlo", counted(design.engines, "engine"), `for ${counted(design.samples, "sample")}` +
+      (design.exits > 1 ? ` from ${design.exits} exits, at a threshold of ${design.exit_threshold}` : "")),
     card("Energy, first-order", `${rounded(design.energy_microjoules)} µJ/image`,
       `at ${rounded(design.power_watts)} W, of which ${design.device.static_watts.toFixed(1)} W static`));
 }

@@ -126,6 +126,18 @@ function searchSection() {
         "Pearson's, over the complete trials, which are not an even sample of the designs.")));
 }
 
+function exitTable({ exits, exit_threshold: threshold, exit_rule: rule }) {
+  const subject = rule === "alone" ? "an exit alone" : "the ensemble so far";
+  const policy = threshold < 1 ? `An image leaves once ${subject} gives a class more than ${threshold}.`
+    : "No image leaves early.";
+  const rows = exits.map((exit, number) => html("tr", {}, cells(`Exit ${number}`,
+    [exit.accuracy, exit.ece, exit.ensemble_accuracy, exit.ensemble_ece].map(percent),
+    compact(exit.flop_cached), percent(exit.share))));
+  return html("div", { class: "exits scroll" },
+    tableOf(["", "Accuracy", "ECE", "Ensemble's accuracy", "Ensemble's ECE", "FLOP cached", "Images that it answers"], rows),
+    html("p", {}, html("small", {}, `${policy} Accuracy and ECE are on all images; an ensemble includes the exits before it.`)));
+}
+
 function finalistCard(run) {
   const figures = figuresOf(run);
   const rows = Object.keys(metrics).filter((key) => key in figures && !metrics[key].logarithmic).map((key) =>
@@ -145,6 +157,7 @@ function finalistCard(run) {
       html("div", { class: "entropies" },
         legend([swatch("clean"), "Clean images"], [swatch("noise"), "Gaussian noise"]),
         entropyHistograms(figures))]),
+    figures.exits && exitTable(figures),
     command(run));
 }
 

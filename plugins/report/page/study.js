@@ -48,9 +48,9 @@ const winners = [...new Set(study.winners.map(runOf))];
 const palette = ["#2563eb", "#d9570f", "#0d8a62", "#9333ea", "#d1266e", "#0b86a5", "#8a6d0b"];
 winners.forEach((run, index) => (run.color = palette[index % palette.length]));
 
-// The four of HEART'25, and any other that this study varies.
+// The four of HEART'25, the exits if there are several, and any other that this study varies.
 const parameters = Object.keys(runs[0]?.params ?? {}).filter(
-  (key) => ["scale", "prune", "dropout", "bayes_layers"].includes(key) ||
+  (key) => ["scale", "prune", "dropout", "bayes_layers"].includes(key) || (key === "exits" && runs[0].params.exits > 1) ||
     runs.some((run) => run.params[key] !== runs[0].params[key]));
 
 // With as many decimals as any run needs, so that a column lines up.

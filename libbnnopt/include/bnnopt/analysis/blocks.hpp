@@ -13,6 +13,9 @@ struct Block {
   NodeId output = 0;
 };
 
+/// Whether `node` is a pool that leaves one mean per channel.
+[[nodiscard]] bool averages_all(const Node& node);
+
 /// The blocks from the input to `exit`, in order. Pools, flattens and dropout lie between them.
 [[nodiscard]] std::vector<Block> blocks_before(const Graph& graph, NodeId exit);
 

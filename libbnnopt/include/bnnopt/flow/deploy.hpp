@@ -83,9 +83,11 @@ struct VerifyOptions {
   int threads = 0;
   /// The longest wait for the build, or for the next image.
   double timeout_seconds = 1800;
+  /// To set at run time. By default, the model's.
+  std::optional<double> exit_threshold;
 
   [[nodiscard]] RunOptions run_of(const Project& project) const {
-    return {samples.value_or(project.samples), {.seed = seed}, dropout, threads};
+    return {samples.value_or(project.samples), {.seed = seed}, dropout, threads, exit_threshold};
   }
 };
 
@@ -99,6 +101,8 @@ struct VerifySummary {
   std::optional<std::int64_t> latency_cycles;
   /// By the emulator, on those images.
   std::vector<Saturation> saturation;
+  /// Of the simulated images, those that each exit answered.
+  std::vector<double> exit_shares;
 };
 
 /// Builds and simulates the project in `folder`, and compares it with the emulator.

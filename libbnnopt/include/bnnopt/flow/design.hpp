@@ -1,6 +1,8 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "bnnopt/ir/model.hpp"
 #include "bnnopt/passes/prune.hpp"
@@ -20,17 +22,29 @@ struct Design {
   std::optional<double> dropout;
   std::optional<int> bayes_layers;
   std::optional<MaskUnit> mask_unit;
-  /// If set, the number of exits that the network must have.
+  /// See `ExitOptions`. With neither of the first two, the network keeps the exits that it has.
   std::optional<int> exits;
+  std::vector<std::string> exit_after;
+  double exit_width = 1;
+  /// See `ExitPolicy`. Training chooses what is unset on the validation images.
+  std::optional<double> exit_threshold;
+  std::optional<ExitRule> exit_rule;
 
   bool operator==(const Design&) const = default;
 };
 
-/// `network`, scaled and made Bayesian: what training starts from, and then prunes.
+/// `network` with the widths, the depth and the exits of `design`.
+[[nodiscard]] Model reshape(Model network, const Design& design);
+
+/// The same, made Bayesian: what training starts from, and then prunes.
 [[nodiscard]] Model before_training(Model network, const Design& design);
 
 /// The same, pruned in one step. Under uniform pruning it costs what the trained design will.
 /// Otherwise only `flop` does, to within one weight or channel: training decides which ones go.
 [[nodiscard]] Model preview(Model network, const Design& design);
+
+/// `model` with what is set in place of its own. Throws `Error` if that does not suit it.
+[[nodiscard]] Model with_exit_policy(Model model, std::optional<double> threshold,
+                                     std::optional<ExitRule> rule = {});
 
 }  // namespace bnnopt

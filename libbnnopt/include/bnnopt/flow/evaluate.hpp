@@ -10,6 +10,7 @@
 #include "bnnopt/base/progress.hpp"
 #include "bnnopt/data/dataset.hpp"
 #include "bnnopt/ir/model.hpp"
+#include "bnnopt/learn/calibrate.hpp"
 #include "bnnopt/learn/execution.hpp"
 #include "bnnopt/learn/metrics.hpp"
 #include "bnnopt/plugin/registry.hpp"
@@ -52,7 +53,25 @@ struct EvaluateOptions {
   std::string evaluator;
 };
 
-/// Those that a study of an earlier release lacks are unset or empty.
+/// One exit of a network that has several.
+struct ExitMetrics {
+  /// Of its own samples, on all images.
+  double accuracy = 0;
+  double ece = 0;
+  /// Of its samples and those of the exits before it, on all images.
+  double ensemble_accuracy = 0;
+  double ensemble_ece = 0;
+  /// For an image that leaves here.
+  std::int64_t flop = 0;
+  std::int64_t flop_cached = 0;
+  /// Of the labelled images, those that it answers.
+  double share = 0;
+
+  bool operator==(const ExitMetrics&) const = default;
+};
+
+/// All follow the model's exit policy. Those that a study of an earlier release lacks are unset or
+/// empty.
 struct Metrics {
   /// Labelled images, and as many noise images.
   int images = 0;
@@ -62,6 +81,7 @@ struct Metrics {
   double ape = 0;
   double nll = 0;
   double brier = 0;
+  /// Means over the labelled images, since some may leave early.
   std::int64_t flop = 0;
   std::int64_t flop_cached = 0;
   /// Only from a search whose cost is latency: the estimated cycles, and `Forecast::load`.
@@ -89,6 +109,10 @@ struct Metrics {
   std::vector<int> clean_entropies;
   std::vector<int> noise_entropies;
 
+  /// Empty for a network with one exit.
+  std::vector<ExitMetrics> exits;
+  ExitPolicy exit_policy;
+
   bool operator==(const Metrics&) const = default;
 };
 
@@ -106,9 +130,10 @@ void validate(const Registry& registry, const Model& model, const EvaluationSet&
                                const EvaluationSet& set, const EvaluateOptions& options = {},
                                const ProgressCallback& progress = {});
 
-/// Fits the temperature of `model` to `set`, and scores it there.
+/// Sets the temperature and the exit policy of `model` from `set`, and scores it there.
 [[nodiscard]] Metrics calibrate(const Registry& registry, Model& model, const EvaluationSet& set,
                                 const EvaluateOptions& options = {},
+                                const CalibrationOptions& calibration = {},
                                 const ProgressCallback& progress = {});
 
 }  // namespace bnnopt

@@ -40,6 +40,14 @@ struct DesignSpace {
   std::optional<Range> bayes_layers;
   /// Monte Carlo samples. By default they are not searched, and stay `TrainOptions::samples`.
   std::optional<Range> samples;
+  /// By default they are not searched, and stay those of `TrainOptions::design`. An infinite upper
+  /// end stands for one exit per stage of the network, and gives way to exits that the design
+  /// fixes.
+  std::optional<Range> exits;
+  /// The ends, and the `exit_thresholds` between them. By default it is not searched.
+  std::optional<Range> exit_threshold;
+  /// If above 0, the dropout rates lie this far apart, from the lower end on.
+  double dropout_step = 0;
   std::vector<OwnDimension> own;
 };
 
@@ -77,8 +85,10 @@ struct DesignResult {
   [[nodiscard]] bool feasible() const { return state == TrialState::complete && misses.empty(); }
 };
 
-/// The budget of a search that is given neither `trials` nor `minutes`.
+/// The budget of a search that is given neither `trials` nor `minutes`. A space of at most
+/// `most_default_trials` points gets a trial for each instead.
 inline constexpr int default_trials = 40;
+inline constexpr int most_default_trials = 1000;
 inline constexpr int default_finalists = 4;
 
 struct ExploreOptions {
@@ -99,7 +109,7 @@ struct ExploreOptions {
   /// Trials that run side by side and share the threads. Only with 1 does a search repeat exactly.
   int workers = 1;
 
-  /// `recipe.epochs` is for the baseline and for each finalist. The four parameters of `design`
+  /// `recipe.epochs` is for the baseline and for each finalist. The parameters of `design`
   /// that are searched are ignored, as are `soft_targets` and `cutoffs`. `seed` also seeds the
   /// optimizer.
   TrainOptions training;
@@ -131,8 +141,14 @@ enum class Preset {
   /// the cost, no calibration, every trial alone, from random weights and to its end, and no
   /// finalists.
   paper,
+  /// DAC'23's grid, on the whole network: one exit to one per stage, its four dropout rates at one
+  /// site, and its thresholds. Of the designs within the limits that you set, the most accurate
+  /// wins.
+  dac23,
 };
-constexpr std::array<std::string_view, 2> names_of(Preset) { return {"standard", "paper"}; }
+constexpr std::array<std::string_view, 3> names_of(Preset) {
+  return {"standard", "paper", "dac23"};
+}
 
 /// The options that `preset` stands for. Change them afterwards as need be.
 [[nodiscard]] ExploreOptions explore_options(Preset preset);

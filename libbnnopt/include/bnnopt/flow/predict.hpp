@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "bnnopt/base/progress.hpp"
 #include "bnnopt/base/tensor.hpp"
@@ -27,6 +28,8 @@ struct PredictSummary {
   /// For preprocessing the images and taking them through all samples. Preparing the model's
   /// weights is not counted.
   double seconds = 0;
+  /// For each image, the exit that answered, from 0.
+  std::vector<int> exits;
 
   [[nodiscard]] double images_per_second() const { return probabilities.dim(0) / seconds; }
 };

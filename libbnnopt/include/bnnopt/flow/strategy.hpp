@@ -69,6 +69,8 @@ struct Goal {
   /// In place of the strategy's, or beside them.
   Limits limits;
   CostMetric cost = CostMetric::flop_cached;
+  /// If false, only `Limits::max_cost` caps the cost, whatever the strategy.
+  bool default_cap = true;
 };
 
 }  // namespace bnnopt

@@ -17,6 +17,8 @@ struct TrainOptions {
   Cutoffs cutoffs;
   /// Whether to fit a temperature on the validation images.
   bool calibrate = true;
+  /// See `CalibrationOptions`.
+  double exit_margin = default_exit_margin;
   int samples = default_samples;
   int ece_bins = default_ece_bins;
   Seed seed = 0;
@@ -34,7 +36,8 @@ struct TrainSummary : FitSummary {
 /// How `train` scores a model.
 [[nodiscard]] EvaluateOptions evaluate_options(const TrainOptions& options);
 
-/// Calibrates `model` if `options` ask for that, and scores it, as `train` does at its end.
+/// Sets the temperature and the exit policy of `model` as `options` ask, and scores it, as `train`
+/// does at its end.
 [[nodiscard]] Metrics assess(const Registry& registry, Model& model, const EvaluationSet& set,
                              const TrainOptions& options, const ProgressCallback& progress = {});
 

@@ -8,6 +8,7 @@
 
 #include "bnnopt/base/progress.hpp"
 #include "bnnopt/base/tensor.hpp"
+#include "bnnopt/hardware/head.hpp"
 #include "bnnopt/ir/fixed_network.hpp"
 #include "bnnopt/learn/evaluator.hpp"
 
@@ -21,6 +22,8 @@ struct RunOptions {
   std::optional<double> dropout;
   /// 0 for all cores.
   int threads = 0;
+  /// If set, in place of the model's.
+  std::optional<double> exit_threshold;
 };
 
 /// Throws `Error` if `options` or the shape of `images` do not suit `network`.
@@ -30,19 +33,26 @@ void validate(const fixed::Network& network, const Images& images, const RunOpti
 /// the rate's `drop_threshold`.
 [[nodiscard]] std::uint32_t dropout_register(const RunOptions& options);
 
+/// The same for the exit threshold, with its `head::threshold_code`.
+[[nodiscard]] std::uint32_t exit_threshold_register(const RunOptions& options);
+
 /// The words of the output port. For each image: each class's mean probability, then their entropy
-/// in nats, all as codes with 16 fraction bits.
+/// in nats, all as codes with 16 fraction bits. With several exits, the one that answers follows.
 struct Results {
   int classes = 0;
+  int exits = 1;
   std::vector<std::uint32_t> words;
 
-  [[nodiscard]] int images() const { return static_cast<int>(words.size() / (classes + 1)); }
+  [[nodiscard]] int words_per_image() const { return head::result_words(classes, exits); }
+  [[nodiscard]] int images() const { return static_cast<int>(words.size() / words_per_image()); }
   [[nodiscard]] std::span<const std::uint32_t> of(int image) const {
-    return std::span(words).subspan(std::int64_t{image} * (classes + 1), classes + 1);
+    return std::span(words).subspan(std::int64_t{image} * words_per_image(), words_per_image());
   }
   /// [images, classes].
   [[nodiscard]] Tensor probabilities() const;
   [[nodiscard]] double entropy(int image) const;
+  /// One per image, from 0.
+  [[nodiscard]] std::vector<int> answering_exits() const;
 
   bool operator==(const Results&) const = default;
 };

@@ -5,8 +5,9 @@
 #include <span>
 
 #include "bnnopt/base/fixed_type.hpp"
+#include "bnnopt/ir/exit_policy.hpp"
 
-/// The arithmetic from logits to the result: softmax, mean and entropy. The softmax is
+/// The arithmetic from logits to the result: softmax, mean, exit and entropy. The softmax is
 /// exp(x - max - ln(sum)), so it needs no divider.
 namespace bnnopt::head {
 
@@ -31,7 +32,17 @@ struct Tables {
 void add_softmax(std::span<const std::int32_t> logits, const FixedType& type,
                  std::span<std::uint64_t> sums);
 
-/// Writes the means of `count` samples, and then their entropy, to `words`.
-void write_result(std::span<const std::uint64_t> sums, int count, std::span<std::uint32_t> words);
+/// Each class's mean probability, their entropy and, if there are several exits, that which
+/// answers.
+[[nodiscard]] constexpr int result_words(int classes, int exits) {
+  return classes + (exits > 1 ? 2 : 1);
+}
+
+/// An exit's threshold as a `probability`, rounded down. At 65,536 no image leaves early.
+[[nodiscard]] std::uint32_t threshold_code(double threshold);
+
+/// Writes those words. `sums` are [exits, classes], each over `passes` samples.
+void write_result(std::span<const std::uint64_t> sums, int classes, int passes,
+                  const ExitPolicy& policy, std::span<std::uint32_t> words);
 
 }  // namespace bnnopt::head

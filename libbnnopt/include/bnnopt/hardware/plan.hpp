@@ -53,8 +53,8 @@ enum class StageKind {
   /// Stores a deterministic value and gives it to its engine once per pass.
   cache,
   softmax,
-  /// Takes every engine's probabilities, exit by exit within an engine, and writes their mean and
-  /// its entropy to the output port.
+  /// Takes every engine's probabilities, exit by exit within an engine, and writes the
+  /// prediction of the exit that answers, and its entropy, to the output port.
   mean,
 };
 constexpr std::array<std::string_view, 5> names_of(StageKind) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bnnopt/base/fixed_type.hpp"
+#include "bnnopt/ir/exit_policy.hpp"
 #include "bnnopt/ir/graph.hpp"
 
 /// A network in fixed point, as `quantize` makes it. Each layer computes its result exactly and
@@ -106,6 +107,7 @@ struct Network {
   std::vector<Layer> layers;
   /// The logits of each exit.
   std::vector<int> outputs;
+  ExitPolicy exit_policy;
 
   [[nodiscard]] int size() const { return static_cast<int>(layers.size()); }
   [[nodiscard]] int exits() const { return static_cast<int>(outputs.size()); }

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "bnnopt/ir/exit_policy.hpp"
 #include "bnnopt/ir/graph.hpp"
 
 namespace bnnopt {
@@ -26,6 +27,7 @@ struct Model {
   double temperature = 1;
   /// False while the weights are random. Training then draws them afresh from its seed.
   bool trained = false;
+  ExitPolicy exit_policy;
 
   bool operator==(const Model&) const = default;
 };

@@ -13,7 +13,7 @@ inline constexpr std::int64_t max_tensor_size = std::int64_t{1} << 28;
 /// and attributes, weights that are not finite, or the exits.
 void verify(const Graph& graph);
 
-/// Also checks preprocessing, class names and temperature.
+/// Also checks preprocessing, class names, temperature and exit policy.
 void verify(const Model& model);
 
 }  // namespace bnnopt

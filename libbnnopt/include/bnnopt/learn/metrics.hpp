@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "bnnopt/base/tensor.hpp"
+#include "bnnopt/learn/early_exit.hpp"
 
 namespace bnnopt {
 
@@ -92,7 +93,8 @@ struct Measurement {
                                         std::span<const double> unfamiliar);
 
 /// For each image, the entropy of its prediction less the mean entropy of its samples: the part of
-/// the uncertainty that comes from the masks. `logits` are `Predictor::logits`.
-[[nodiscard]] std::vector<double> mutual_informations(const Tensor& logits, double temperature);
+/// the uncertainty that comes from the masks. The arguments are those of `mean_probabilities`.
+[[nodiscard]] std::vector<double> mutual_informations(const Tensor& logits, double temperature,
+                                                      std::span<const Answer> answers = {});
 
 }  // namespace bnnopt

@@ -32,8 +32,10 @@ using Saliency = std::vector<std::vector<float>>;
 /// For each node and each of its weights, 1 if it stays and 0 if it is pruned.
 using Masks = std::vector<std::vector<std::uint8_t>>;
 
-/// Chooses the weights to prune. No layer loses all of its weights. If `saliency` is empty, LAMP
-/// scores (Lee et al., ICLR'21) stand in. Throws `Error` if the rate is out of reach.
+/// Chooses the weights to prune. No layer loses all of its weights, and each of several exits keeps
+/// a path from the image, for which a few more weights may stay than `rate` allows. If `saliency`
+/// is empty, LAMP scores (Lee et al., ICLR'21) stand in. Throws `Error` if the rate is out of
+/// reach.
 [[nodiscard]] Masks choose_masks(const Graph& graph, const PruneOptions& options,
                                  const Saliency& saliency = {});
 

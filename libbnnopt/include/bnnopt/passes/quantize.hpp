@@ -4,6 +4,7 @@
 #include <span>
 
 #include "bnnopt/ir/fixed_network.hpp"
+#include "bnnopt/ir/model.hpp"
 
 namespace bnnopt {
 
@@ -21,11 +22,12 @@ struct Format {
 };
 
 /// The signed type of this width in which `weights` have the least squared error. At a few bits
-/// that may be one that clips the largest.
-[[nodiscard]] FixedType weight_type_for(std::span<const float> weights, int bits);
+/// that may be one that clips the largest. `integer_bits`, if set, leave no choice.
+[[nodiscard]] FixedType weight_type_for(std::span<const float> weights, int bits,
+                                        std::optional<int> integer_bits = {});
 
-/// `graph` in fixed point, with one format per node. A ReLU or ReLU6 merges into the layer before
+/// `model` in fixed point, with one format per node. A ReLU or ReLU6 merges into the layer before
 /// it where nothing else reads that layer. Fold batch norm and the temperature first.
-[[nodiscard]] fixed::Network quantize(const Graph& graph, std::span<const Format> formats);
+[[nodiscard]] fixed::Network quantize(const Model& model, std::span<const Format> formats);
 
 }  // namespace bnnopt

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -32,7 +33,14 @@ struct Dimension {
   /// Values are rounded to this many significant digits (of 1 - x for `log_remainder`), so that
   /// people can type them. 0 leaves them as they are.
   int digits = 0;
+  /// If not empty, its only values, rising from `low` to `high`. Each is as likely as the next.
+  std::vector<double> choices;
 
+  /// The dimension of those `choices`, which must not be empty.
+  [[nodiscard]] static Dimension among(std::string name, std::vector<double> choices);
+
+  /// The number of its values, if that is finite. They divide the positions into equal parts.
+  [[nodiscard]] std::optional<double> count() const;
   /// The value at `position` in [0, 1].
   [[nodiscard]] double value_at(double position) const;
   [[nodiscard]] double position_of(double value) const;
@@ -45,6 +53,8 @@ struct SearchSpace {
   std::vector<Dimension> dimensions;
 
   [[nodiscard]] int size() const { return static_cast<int>(dimensions.size()); }
+  /// The number of its points, if that is finite.
+  [[nodiscard]] std::optional<double> count() const;
   [[nodiscard]] NamedValues params_at(std::span<const double> position) const;
   [[nodiscard]] std::vector<double> position_of(const NamedValues& params) const;
 

@@ -7,58 +7,13 @@
 #include <utility>
 
 #include "bnnopt/analysis/cost.hpp"
-#include "bnnopt/passes/bayesianize.hpp"
-#include "bnnopt/passes/scale.hpp"
 #include "flow/explore/goal.hpp"
 #include "flow/explore/settings.hpp"
+#include "flow/explore/space.hpp"
 
 namespace bnnopt::exploration {
 
 namespace {
-
-// Finer differences are lost in the noise of training.
-constexpr int digits = 2;
-
-SearchSpace space_of(const DesignSpace& ranges, int sites, double widest) {
-  const auto most = static_cast<double>(sites);
-  const Range layers = ranges.bayes_layers.value_or(Range{std::min(1.0, most), most});
-  const auto require = [](std::string_view name, Range range, bool holds, std::string_view remedy) {
-    if (holds) return;
-    throw Error(fmt::format("{}-range is {} to {}; use {}", name, range.low, range.high, remedy));
-  };
-  const auto& [prune, scale, dropout, unused, samples, own] = ranges;
-  require("prune", prune, prune.low >= 0 && prune.high < 1, "at least 0 and less than 1");
-  require("scale", scale, scale.low > 0 && scale.high <= 1, "more than 0 and at most 1");
-  require("dropout", dropout, dropout.low >= 0 && dropout.high < 1, "at least 0 and less than 1");
-  require("bayes-layers", layers, layers.low >= 0 && layers.high <= most,
-          fmt::format("0 to {}, the network's number of dropout sites", sites));
-  SearchSpace space{{{"prune", prune.low, prune.high, Spacing::log_remainder, digits},
-                     {"scale", scale.low, std::min(scale.high, widest), Spacing::linear, digits},
-                     {"dropout", dropout.low, dropout.high,
-                      dropout.low > 0 ? Spacing::log : Spacing::linear, digits},
-                     {"bayes_layers", layers.low, layers.high, Spacing::integer}}};
-  if (samples) {
-    require("samples", *samples, samples->low >= 1 && samples->high <= max_samples,
-            fmt::format("1 to {}", max_samples));
-    space.dimensions.push_back({"samples", samples->low, samples->high, Spacing::integer});
-  }
-  for (const auto& [dimension, apply] : own) {
-    if (dimension.name == "samples") throw Error("to search samples, set DesignSpace::samples");
-    if (!apply) {
-      throw Error(fmt::format("the dimension {} changes nothing; set its apply", dimension.name));
-    }
-    space.dimensions.push_back(dimension);
-  }
-  validate(space);
-  return space;
-}
-
-// Rates below that of a network which came pruned would all build the same design.
-DesignSpace within_reach(DesignSpace ranges, const Model& network) {
-  const double gone = std::floor(1000 * (1 - cost_of(network.graph).density())) / 1000;
-  if (gone > 0) ranges.prune.low = std::max(ranges.prune.low, std::min(gone, ranges.prune.high));
-  return ranges;
-}
 
 NamedValues costs_of(const Cost& cost) {
   return {{key_of(CostMetric::flop), static_cast<double>(cost.flop)},
@@ -80,15 +35,6 @@ std::int64_t least_flop_cached(const Graph& graph, const Cost& cost) {
 
 }  // namespace
 
-TrainOptions with_params(TrainOptions fixed, const NamedValues& params) {
-  fixed.design.prune = params.at("prune");
-  fixed.design.scale = params.at("scale");
-  fixed.design.dropout = params.at("dropout");
-  fixed.design.bayes_layers = static_cast<int>(params.at("bayes_layers"));
-  if (params.contains("samples")) fixed.samples = static_cast<int>(params.at("samples"));
-  return fixed;
-}
-
 bool same_network(std::string_view one, std::string_view other) {
   return one.substr(0, one.find('@')) == other.substr(0, other.find('@'));
 }
@@ -100,15 +46,18 @@ Designs::Designs(const Model& network, const ExploreOptions& options, double bas
       counts_cycles_(options.goal.cost == CostMetric::latency),
       fixed_(options.training),
       own_(options.space.own),
-      space_(space_of(within_reach(options.space, network),
-                      count_dropout_sites(scale(network, {.depth = fixed_.design.depth}).graph),
-                      baseline_scale)) {
+      space_(space_of(network, options, baseline_scale)) {
   fixed_.soft_targets = {};
   fixed_.cutoffs = {};
+  // Leaving early saves no cycles.
+  if (counts_cycles_ && !fixed_.design.exit_threshold) fixed_.design.exit_threshold = 1;
   const Range samples =
       options.space.samples.value_or(Range{1.0 * fixed_.samples, 1.0 * fixed_.samples});
-  const auto unpruned_cost = [&](double width, double layers, double sample_count) {
+  const auto unpruned_cost = [&](double width, double layers, double sample_count,
+                                 bool most_exits) {
     NamedValues params = mild_params(0);
+    if (const Dimension* exits = find_dimension(space_, "exits"))
+      params["exits"] = most_exits ? exits->high : exits->low;
     params["scale"] = width;
     params["bayes_layers"] = layers;
     const Graph graph = before_training(network, with_params(fixed_, params).design).graph;
@@ -119,11 +68,12 @@ Designs::Designs(const Model& network, const ExploreOptions& options, double bas
   const Dimension& prune = space_.dimensions.front();
   const Dimension& widths = space_.dimensions.at(1);
   const Dimension& layers = space_.dimensions.at(3);
-  costs_ = {unpruned_cost(widths.low, layers.low, samples.low) * (1 - prune.high),
-            unpruned_cost(widths.high, layers.high, samples.high) * (1 - prune.low)};
-  widest_cost_ = unpruned_cost(widths.high, layers.low, at(mild_params(0)).samples);
+  costs_ = {unpruned_cost(widths.low, layers.low, samples.low, false) * (1 - prune.high),
+            unpruned_cost(widths.high, layers.high, samples.high, true) * (1 - prune.low)};
+  widest_cost_ = unpruned_cost(widths.high, layers.low, at(mild_params(0)).samples, true);
 
-  if (counts_cycles_) return;
+  // How early images leave shows only after training.
+  if (counts_cycles_ || reshape(network, fullest(fixed_.design, space_)).graph.exits() > 1) return;
   // Pruning may take its share from the uncached layers alone.
   const bool is_exact = options.goal.cost == CostMetric::flop || prune.high == 0;
   const double least = is_exact ? costs_.low : costs_.low / samples.low;
@@ -154,13 +104,23 @@ TrainOptions Designs::at(const NamedValues& params) const {
 NamedValues Designs::mild_params(double prune_position) const {
   std::vector<double> position{prune_position, 1, 0, 0};
   position.resize(space_.size(), 0.5);
-  return space_.params_at(position);
+  NamedValues params = space_.params_at(position);
+  if (const Dimension* thresholds = find_dimension(space_, "exit_threshold"))
+    params[thresholds->name] = thresholds->high;
+  return params;
 }
 
 TrainOptions Designs::baseline() const {
   TrainOptions training = fixed_;
   training.design = {
-      .scale = baseline_scale_, .mask_unit = fixed_.design.mask_unit, .exits = fixed_.design.exits};
+      .scale = baseline_scale_, .mask_unit = fixed_.design.mask_unit, .exit_threshold = 1};
+  // A trained network is only scored, and new exits would know nothing.
+  if (!network_->trained) {
+    const Design most = fullest(fixed_.design, space_);
+    training.design.exits = most.exits;
+    training.design.exit_after = most.exit_after;
+    training.design.exit_width = most.exit_width;
+  }
   return training;
 }
 
@@ -184,13 +144,19 @@ Screening Designs::screen(const NamedValues& params) const {
   const Graph graph = preview(*network_, design).graph;
   Cost cost = cost_of(graph, training.samples);
   Screening screening{
-      .identity = fmt::format("{}-{}", structure_digest(graph), cost_of(graph).flop),
+      .identity = fmt::format("{}-{}", structure_digest(graph), cost.flop / training.samples),
       .expected = costs_of(cost)};
   for (const OwnDimension& own : own_) {
     screening.identity += fmt::format("-{}", params.at(own.dimension.name));
   }
-  screening.identity += fmt::format("@{}", training.samples);
-  if (design.prune > 0 && design.pruning != Pruning::uniform) {
+  screening.identity += fmt::format("@{}-{}", training.samples, design.exit_threshold.value_or(-1));
+  const bool is_exact = design.prune == 0 || design.pruning == Pruning::uniform;
+  if (graph.exits() > 1 && design.exit_threshold != 1) {
+    // At best all images leave at once, and pruning may leave the first exit next to nothing.
+    if (!is_exact) return screening;
+    cost.flop = cost.exits.front().flop;
+    cost.flop_cached = cost.exits.front().flop_cached;
+  } else if (!is_exact) {
     cost.flop_cached = least_flop_cached(graph, cost);
   }
   screening.at_best = costs_of(cost);

@@ -8,10 +8,7 @@
 
 namespace bnnopt::exploration {
 
-/// `fixed` with the design parameters and the samples that every search may vary.
-[[nodiscard]] TrainOptions with_params(TrainOptions fixed, const NamedValues& params);
-
-/// Whether two of `Designs::screen`'s identities differ at most in their samples.
+/// Whether two of `Designs::screen`'s identities are those of twins, or the same.
 [[nodiscard]] bool same_network(std::string_view one, std::string_view other);
 
 /// The designs of one network, as points of a search space.
@@ -36,7 +33,8 @@ class Designs {
   [[nodiscard]] Screening screen(const NamedValues& params) const;
 
  private:
-  /// The full width with the least dropout. Further dimensions are at their middles.
+  /// The full width with the least dropout and the highest exit threshold. Further dimensions are
+  /// at their middles.
   [[nodiscard]] NamedValues mild_params(double prune_position) const;
 
   const Model* network_;

@@ -104,7 +104,7 @@ Limits limits_of(const Goal& goal, const Metrics& baseline) {
     // Rounded, so that a design exactly on the floor is not below it by the last bit.
     limits.min_accuracy = std::max(std::floor(floor * 1e9 + 1e-3) / 1e9, 0.0);
   }
-  if (!limits.max_cost && rules.has_cap) {
+  if (!limits.max_cost && rules.has_cap && goal.default_cap) {
     // Reading the image can take more than half of the baseline's latency.
     const double share = goal.cost == CostMetric::latency ? 1 : 0.5;
     limits.max_cost = share * values_of(baseline).at(key_of(goal.cost));

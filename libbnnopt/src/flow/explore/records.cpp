@@ -77,6 +77,13 @@ DesignResult Records::finalist_of(DesignResult trial, const NamedValues& values)
 void Records::score(DesignResult& result, const std::string& run, const NamedValues& values) const {
   const std::filesystem::path model = model_path(folder_, run);
   result.validation = metrics_of(values);
+  if (const Metrics& metrics = result.validation; !metrics.exits.empty()) {
+    result.design.exits = static_cast<int>(metrics.exits.size());
+    result.design.exit_threshold = metrics.exit_policy.threshold;
+    result.design.exit_rule = metrics.exit_policy.rule;
+  } else {
+    result.design.exit_threshold.reset();
+  }
   result.epochs = values.at("epochs");
   result.stopped_early = values.at("stopped_early") != 0;
   result.score = objective_.score(values);

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "flow/explore/ranking.hpp"
+#include "flow/explore/space.hpp"
 
 namespace bnnopt::exploration {
 
@@ -28,7 +29,7 @@ bool is_due(const Study& study) {
 
 NamedValues near_copy(NamedValues params, const SearchSpace& space, Random& random) {
   for (const auto& [name, step] : {std::pair("prune", prune_step), {"dropout", dropout_step}}) {
-    const Dimension& dimension = *std::ranges::find(space.dimensions, name, &Dimension::name);
+    const Dimension& dimension = *find_dimension(space, name);
     double& value = params.at(name);
     value = dimension.value_at(dimension.position_of(value) + step * random.normal());
   }

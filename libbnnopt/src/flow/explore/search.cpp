@@ -12,6 +12,7 @@
 #include "flow/explore/goal.hpp"
 #include "flow/explore/ranking.hpp"
 #include "flow/explore/runs.hpp"
+#include "flow/explore/space.hpp"
 
 namespace bnnopt::exploration {
 
@@ -31,10 +32,10 @@ double scoring_seconds(const NamedValues& trial) {
   return time_margin * seconds_alone(trial, "scoring_seconds");
 }
 
-bool differ_only_in_samples(NamedValues one, NamedValues other) {
-  one.erase("samples");
-  other.erase("samples");
-  return one == other;
+std::optional<int> trial_budget(const ExploreOptions& options, const SearchSpace& space) {
+  if (options.trials || options.minutes) return options.trials;
+  const auto points = count_designs(space);
+  return points && *points <= most_default_trials ? static_cast<int>(*points) : default_trials;
 }
 
 // A file that stays does not warrant ending the search.
@@ -51,11 +52,11 @@ Search::Search(const Registry& registry, const Splits& splits, const ExploreOpti
       splits_(splits),
       options_(options),
       study_(study),
-      pace_(study, options.minutes, progress),
-      trials_(options.minutes ? options.trials : options.trials.value_or(default_trials)) {}
+      pace_(study, options.minutes, progress) {}
 
 ExploreSummary Search::run(Designs designs) {
   const auto resumed_trials = static_cast<int>(finished_trials(study_).size());
+  trials_ = trial_budget(options_, designs.space());
   lengths_ = plan(designs);
   finalists_ = lengths_.finalists(options_);
   if (lengths_.baseline_scale < 1) {
@@ -251,7 +252,7 @@ std::vector<int> Search::finalists_among(const Objective& objective,
   std::vector<int> chosen;
   for (const int index : choose_finalists(objective, trials.values, finalists_)) {
     const auto is_twin = [&](int other) {
-      return differ_only_in_samples(trials.results[index].params, trials.results[other].params);
+      return are_twins(trials.results[index].params, trials.results[other].params);
     };
     if (std::ranges::none_of(chosen, is_twin)) chosen.push_back(index);
   }

@@ -1,6 +1,7 @@
 #include "flow/explore/settings.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -135,6 +136,7 @@ Settings settings_of(const Model& network, const Splits& splits, const ExploreOp
       {"max-ece", text_of(goal.limits.max_ece)},
       {"min-ape", text_of(goal.limits.min_ape)},
       {"cost", text_of(goal.cost)},
+      {"default-cap", text_of(goal.default_cap)},
       {"warm-start", text_of(options.warm_start)},
       {"distil", text_of(options.distil)},
       {"stop-early", text_of(options.stop_early)},
@@ -142,6 +144,13 @@ Settings settings_of(const Model& network, const Splits& splits, const ExploreOp
       {"depth", text_of(training.design.depth)},
       {"pruning", text_of(training.design.pruning)},
       {"mask-unit", text_of(training.design.mask_unit)},
+      {"exits", text_of(training.design.exits)},
+      {"exit-after", fmt::to_string(fmt::join(training.design.exit_after, ", "))},
+      {"exit-width", text_of(training.design.exit_width)},
+      {"exit-threshold", text_of(training.design.exit_threshold)},
+      {"exit-rule", text_of(training.design.exit_rule)},
+      {"exit-margin", text_of(training.exit_margin)},
+      {"dropout-step", text_of(options.space.dropout_step)},
       {"epochs", text_of(recipe.epochs)},
       {"batch-size", text_of(recipe.batch_size)},
       {"optimizer", text_of(recipe.optimizer)},
@@ -172,7 +181,8 @@ Goal goal_in(const Settings& settings, const Objective& objective) {
   Goal goal{
       .strategy = value_in<Strategy>(settings, "strategy"),
       .limits = {limit("min-accuracy"), limit("max-cost"), limit("max-ece"), limit("min-ape")},
-      .cost = value_in<CostMetric>(settings, "cost")};
+      .cost = value_in<CostMetric>(settings, "cost"),
+      .default_cap = settings.at("default-cap") == text_of(true)};
   if (settings.at("weights") != strategy_weights) {
     const auto weight = [&](int term) { return objective.terms.at(term).weight; };
     goal.weights = {weight(0), weight(1), weight(2), weight(3)};
@@ -183,7 +193,9 @@ Goal goal_in(const Settings& settings, const Objective& objective) {
 TrainOptions training_in(const Settings& settings) {
   return {.design = {.depth = value_in<double>(settings, "depth"),
                      .pruning = value_in<Pruning>(settings, "pruning"),
-                     .mask_unit = value_in<std::optional<MaskUnit>>(settings, "mask-unit")},
+                     .mask_unit = value_in<std::optional<MaskUnit>>(settings, "mask-unit"),
+                     .exits = value_in<std::optional<int>>(settings, "exits"),
+                     .exit_width = value_in<double>(settings, "exit-width")},
           .samples = value_in<int>(settings, "samples"),
           .ece_bins = value_in<int>(settings, "ece-bins"),
           .seed = value_in<Seed>(settings, "seed")};

@@ -12,12 +12,13 @@
 #include "flow/explore/ranking.hpp"
 #include "flow/explore/refine.hpp"
 #include "flow/explore/runs.hpp"
+#include "flow/explore/space.hpp"
 
 namespace bnnopt::exploration {
 
 namespace {
 
-// In a trial's plan: its parent is the same network, and only the samples differ.
+// In a trial's plan: its parent is the same network, and is only scored in another way.
 constexpr const char* twin_key = "twin";
 // Children inherit about this much of their parent's aPE.
 constexpr double ape_heredity = 0.5;
@@ -68,10 +69,12 @@ Screening Trials::screen(const NamedValues& params) const {
 
 std::set<int> Trials::models_to_keep() const {
   std::set<int> kept;
-  // Where the samples are searched, any trial may get a twin.
-  for (const DesignResult& trial :
-       options_.space.samples ? records_.trials_with_models().results : contending()) {
-    kept.insert(trial.number);
+  for (const DesignResult& trial : contending()) kept.insert(trial.number);
+  for (const Trial& trial : records_.study().ended()) {
+    // Any training run may yet get a twin.
+    if (has_twins(designs_.space()) && trial.state == TrialState::complete &&
+        !trial.plan.contains(twin_key))
+      kept.insert(trial.number);
   }
   for (const Trial& trial : records_.study().pending()) {
     if (const auto parent = parent_in(trial)) kept.insert(*parent);
@@ -98,9 +101,11 @@ std::optional<int> Trials::parent_of(const NamedValues& params, double flop) con
   const Metrics baseline = records_.baseline();
   const double affordable = std::max(baseline.accuracy - loose_floor(baseline), accuracy_allowance);
   const double ape_weight = weights_of(options_.goal).ape > 0 ? ape_heredity : 0;
-  const auto ancestor = [&](std::optional<int> number, const Design& its, const Metrics& metrics,
+  const auto ancestor = [&](std::optional<int> number, Design its, const Metrics& metrics,
                             int samples) {
-    return Ancestor{number, its, static_cast<double>(metrics.flop) / samples,
+    its.exits = std::max(static_cast<int>(metrics.exits.size()), 1);
+    const std::int64_t whole = metrics.exits.empty() ? metrics.flop : metrics.exits.back().flop;
+    return Ancestor{number, its, static_cast<double>(whole) / samples,
                     metrics.accuracy / affordable +
                         ape_weight * metrics.ape / std::log(std::max(splits_.train.classes(), 2))};
   };

@@ -1,4 +1,5 @@
-// From logits to the result: each sample's softmax, their mean, and its entropy.
+// From logits to the result: each sample's softmax, their mean at the exit that answers, and its
+// entropy.
 #pragma once
 
 #include "../accelerator.h"
@@ -91,12 +92,32 @@ inline ResultBeat result_beat(ap_uint<32> data, bool is_last) {
   return beat;
 }
 
+// The first exit at which some class's mean is above the threshold, or else the last. `largest` has
+// each exit's largest sum.
+template <class H>
+int answering_exit(const ap_uint<34> (&largest)[H::exits], ap_uint<17> passes, unsigned setting) {
+#pragma HLS INLINE
+  const unsigned threshold = setting == 0 ? +H::exit_threshold : setting - 65536;
+  const ap_uint<33> bar = ap_uint<16>(threshold & 65535) * passes;
+  int answer = H::exits - 1;
+  for (int exit = H::exits - 2; exit >= 0; --exit) {
+#pragma HLS UNROLL
+    if (threshold < 65536 && largest[exit] > bar * (H::ensembles ? exit + 1 : 1)) answer = exit;
+  }
+  return answer;
+}
+
 // `inputs` are the exits of engine 0, then those of engine 1, and so on.
 template <class H, class... Inputs>
-void mean(samples_t samples, hls::stream<ResultBeat>& port, Inputs&... inputs) {
+void mean(samples_t samples, unsigned exit_threshold, hls::stream<ResultBeat>& port,
+          Inputs&... inputs) {
   static_assert(sizeof...(Inputs) <= max_partition, "there are too many engines and exits");
-  ap_uint<34> sums[H::classes];
-  ap_uint<18> count = 0;
+  // Under the ensemble rule, an exit's sums include those of the exits before it.
+  ap_uint<34> sums[H::exits][H::classes];
+#pragma HLS ARRAY_PARTITION variable = sums type = complete dim = 1
+  ap_uint<34> largest[H::exits];
+#pragma HLS ARRAY_PARTITION variable = largest type = complete
+  ap_uint<17> passes = 0;
   Rounds<H> rounds;
   do {
     // In the last round, some engines may run a pass that is not wanted.
@@ -105,31 +126,37 @@ void mean(samples_t samples, hls::stream<ResultBeat>& port, Inputs&... inputs) {
     for (int engine = 0; engine < H::engines; ++engine) {
 #pragma HLS UNROLL
       is_wanted[engine] = engine == 0 || rounds.is_wanted(engine * H::exits, samples);
-      if (is_wanted[engine]) count = count.to_int() + H::exits;
+      if (is_wanted[engine]) passes = passes.to_int() + 1;
     }
     for (int c = 0; c < H::classes; ++c) {
 #pragma HLS PIPELINE II = 1
       const probability_t values[] = {inputs.read().values[0]...};
 #pragma HLS ARRAY_PARTITION variable = values type = complete
-      ap_uint<34> sum = 0;
-      if (rounds.first_sample() > 0) sum = sums[c];
-      for (int engine = 0; engine < H::engines; ++engine) {
-        for (int exit = 0; exit < H::exits; ++exit) {
-          if (is_wanted[engine]) sum += values[engine * H::exits + exit];
+      ap_uint<34> gain = 0;
+      for (int exit = 0; exit < H::exits; ++exit) {
+        if (!H::ensembles) gain = 0;
+        for (int engine = 0; engine < H::engines; ++engine) {
+          if (is_wanted[engine]) gain += values[engine * H::exits + exit];
         }
+        ap_uint<34> sum = gain;
+        if (rounds.first_sample() > 0) sum += sums[exit][c];
+        sums[exit][c] = sum;
+        if (c == 0 || sum > largest[exit]) largest[exit] = sum;
       }
-      sums[c] = sum;
     }
   } while (!rounds.next(samples));
 
+  const int answer = answering_exit<H>(largest, passes, exit_threshold);
+  const ap_uint<18> count = passes.to_int() * (H::ensembles ? answer + 1 : 1);
   ap_int<36> entropy = 2048;
   for (int c = 0; c < H::classes; ++c) {
 #pragma HLS PIPELINE II = 1
-    const probability_t probability = divide(sums[c] + (count >> 1), count);
+    const probability_t probability = divide(sums[answer][c] + (count >> 1), count);
     port.write(result_beat(probability, false));
     entropy -= probability * log_of<H>(probability);
   }
-  port.write(result_beat(entropy >> 12, true));
+  port.write(result_beat(entropy >> 12, H::exits == 1));
+  if (H::exits > 1) port.write(result_beat(answer, true));
 }
 
 }  // namespace bnn

@@ -3,38 +3,39 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
-#include <map>
+#include <deque>
 
 #include "bnnopt/base/error.hpp"
 #include "bnnopt/base/threads.hpp"
 #include "bnnopt/ir/verify.hpp"
 #include "common/cpu.hpp"
 #include "common/threads.hpp"
-#include "infer/program.hpp"
+#include "infer/relay.hpp"
 
 namespace bnnopt::onednn {
 
 namespace {
 
-using infer::Program;
+using infer::Relay;
 
 class MonteCarloEvaluator : public Evaluator {
  public:
   MonteCarloEvaluator(const Graph& graph, const EvaluatorOptions& options)
       : threads_(resolve_threads(options.execution.threads)),
-        network_(graph, options.samples, options.execution.precision),
-        programs_(threads_ + 1) {}
+        network_(graph, options.samples, options.execution.precision) {
+    for (int worker = 0; worker < threads_; ++worker) relays_.emplace_back(network_, 1);
+    relays_.emplace_back(network_, threads_);
+  }
 
   void run(const Images& images, const Sampling& sampling, const LogitSink& sink) override {
     require_shape(network_.graph.input_shape(), images.shape);
-    for_each_chunk(images.count, [&](Program& program, int first) {
-      program.run(images, first, sampling, sink);
+    for_each_share(images.count, [&](Relay& relay, int first, int end) {
+      relay.run(images, first, end, sampling, sink);
     });
   }
 
   void prepare(int images) override {
-    for_each_chunk(images, [](Program& /*program*/, int /*first*/) {});
+    for_each_share(images, [](Relay& relay, int first, int end) { relay.prepare(end - first); });
   }
 
   [[nodiscard]] std::vector<std::string> kernels() const override {
@@ -46,36 +47,25 @@ class MonteCarloEvaluator : public Evaluator {
   }
 
  private:
-  // By the number of images, which is a power of two so that few programs serve all batch sizes.
-  using Programs = std::map<int, Program>;
-
-  // Calls `visit(program, first image)` for each chunk, on the thread that is to run it.
-  void for_each_chunk(int images, const auto& visit) {
-    const auto visit_range = [&](Programs& programs, int threads, int first, int end) {
-      for (int count = 0; first < end; first += count) {
-        count = std::min(network_.chunk.images,
-                         static_cast<int>(std::bit_floor(static_cast<unsigned>(end - first))));
-        visit(programs.try_emplace(count, network_, count, threads).first->second, first);
-      }
-    };
+  // Calls `visit(relay, first image, end)` for each thread's share, on that thread.
+  void for_each_share(int images, const auto& visit) {
     const int workers = std::min(threads_, images);
     // With so few images, threads do better by sharing each layer.
     if (2 * workers <= threads_ || threads_ == 1) {
-      visit_range(programs_.back(), threads_, 0, images);
+      visit(relays_.back(), 0, images);
       return;
     }
     const auto start = [&](std::int64_t worker) {
       return static_cast<int>(worker * images / workers);
     };
-    for_each_worker(workers, [&](int worker) {
-      visit_range(programs_[worker], 1, start(worker), start(worker + 1));
-    });
+    for_each_worker(workers,
+                    [&](int worker) { visit(relays_[worker], start(worker), start(worker + 1)); });
   }
 
   int threads_;
   infer::Network network_;
-  // Each worker's, and last those that use all threads.
-  std::vector<Programs> programs_;
+  // Each worker's, and last one that uses all threads.
+  std::deque<Relay> relays_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 
 #include "bnnopt/base/error.hpp"
 #include "bnnopt/base/overloaded.hpp"
@@ -58,6 +59,7 @@ class Scheduler {
       }
       schedule_.stages.back().logits = made_.at({exit, is_stochastic(exit)});
     }
+    find_carried();
     return std::move(schedule_);
   }
 
@@ -88,6 +90,23 @@ class Scheduler {
         }
         absorbed_[input] = true;
         break;
+      }
+    }
+  }
+
+  void find_carried() {
+    std::set<const Value*> live;
+    for (auto index = std::ssize(schedule_.stages) - 1; index >= 0; --index) {
+      Stage& stage = schedule_.stages[index];
+      live.insert(stage.logits);
+      for (const auto* tasks : {&stage.once, &stage.per_group}) {
+        for (const Task& task : *tasks) live.insert(task.inputs.begin(), task.inputs.end());
+      }
+      for (const auto* tasks : {&stage.once, &stage.per_group}) {
+        for (const Task& task : *tasks) live.erase(task.output);
+      }
+      for (const Value& value : schedule_.values) {
+        if (live.contains(&value)) stage.carried.push_back(&value);
       }
     }
   }

@@ -25,6 +25,9 @@ struct Stage {
   /// Run for each group of `Chunk::passes` passes.
   std::vector<Task> per_group;
   const Value* logits = nullptr;
+  /// The values of earlier stages that this one or a later one reads. All schedules of a network
+  /// list them in one order.
+  std::vector<const Value*> carried;
 };
 
 /// The steps that take a fixed number of images through a network.

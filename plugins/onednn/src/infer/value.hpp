@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <span>
 
 #include "bnnopt/base/mask.hpp"
 #include "bnnopt/base/shape.hpp"
@@ -46,14 +47,17 @@ struct Value {
 struct Draw {
   Seed seed = 0;
   std::uint32_t first_image = 0;
+  /// Each image's number, less `first_image`.
+  std::span<const int> images;
   std::uint32_t first_pass = 0;
   /// Items per image.
   int passes = 1;
 
+  /// Items past the last, which fill up a vector, count as the last image's.
   [[nodiscard]] MaskKey key(int layer, int item) const {
     return {.seed = seed,
             .layer = static_cast<std::uint32_t>(layer),
-            .image = first_image + item / passes,
+            .image = first_image + images[std::min<std::size_t>(item / passes, images.size() - 1)],
             .sample = first_pass + item % passes};
   }
 };

@@ -1,0 +1,1 @@
+bnnopt_add_test(exits bnnopt::gp bnnopt::onednn bnnopt::samplers)
