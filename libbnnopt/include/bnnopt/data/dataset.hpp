@@ -42,6 +42,10 @@ class Dataset {
   [[nodiscard]] Dataset subset(std::span<const int> images) const;
   /// The first `count` images, or all if there are fewer.
   [[nodiscard]] Dataset first(int count) const;
+  /// The same images in other classes. Throws as the constructor does.
+  [[nodiscard]] Dataset relabelled(std::vector<std::string> class_names,
+                                   std::vector<int> labels) const;
+  [[nodiscard]] bool is_8_bit() const;
 
  private:
   Description description_;
@@ -50,10 +54,13 @@ class Dataset {
   std::vector<int> labels_;
 };
 
-/// A data set as it is published. Either part may be empty.
+/// A data set as it is published. Any part may be empty, and the others have the same description.
 struct Data {
   Dataset train;
   Dataset test;
+  Dataset validation;
+  /// Whether it came as one set with no splits. `train` then holds it all.
+  bool undivided = false;
 };
 
 }  // namespace bnnopt

@@ -2,10 +2,14 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "bnnopt/base/progress.hpp"
 #include "bnnopt/data/dataset.hpp"
+#include "bnnopt/ir/model.hpp"
 
 namespace bnnopt {
 
@@ -15,14 +19,20 @@ inline constexpr std::int64_t max_data_bytes = std::int64_t{16} << 30;
 struct ReadOptions {
   /// If false, a reader may save time by leaving `Data::train` empty.
   bool needs_train = true;
+  /// The input of the model that the data is for. A reader of image files brings each to this shape
+  /// or, without it, to one that suits the set. Other readers use it only to settle what a file
+  /// leaves open, such as whether a row of 784 numbers is an image.
+  std::optional<Shape> shape;
+  Resize resize = Resize::stretch;
+  /// Of a table. If empty, the reader finds it.
+  std::string label_column;
+  /// Sees the reading of many files. May be empty.
+  ProgressCallback progress;
 };
 
-/// A published data set that users may call by its name.
-struct StandardSet {
-  /// Also the name of its folder, such as "fashion-mnist".
-  std::string name;
-  /// How to get its files, as an instruction that "into FOLDER" can follow.
-  std::string how_to_get;
+struct FetchOptions {
+  /// If not empty, the URL of a folder that holds the same files, in place of the publisher's.
+  std::string mirror;
 };
 
 /// Reads one format of data sets. Any thread may call it.
@@ -38,8 +48,20 @@ class DataReader {
   /// Throws an `Error` that names the file at fault.
   [[nodiscard]] virtual Data read(const std::filesystem::path& path,
                                   const ReadOptions& options) const = 0;
-  /// The sets that are published in this format.
-  [[nodiscard]] virtual std::vector<StandardSet> standard_sets() const { return {}; }
+  /// The published sets in this format that users may call by name, such as "fashion-mnist".
+  [[nodiscard]] virtual std::vector<std::string> standard_sets() const { return {}; }
+  /// Downloads the files of one of those that `folder` lacks, and checks all. No file gets its name
+  /// before it is whole.
+  virtual void fetch(const std::string& name, const std::filesystem::path& folder,
+                     const FetchOptions& options, const ProgressCallback& progress) const;
+
+  /// Whether `read_images` takes a file of this name.
+  [[nodiscard]] virtual bool accepts_image(const std::filesystem::path& /*file*/) const {
+    return false;
+  }
+  /// The 8-bit pixels of `files`, one after another, each brought to `shape`.
+  [[nodiscard]] virtual std::vector<std::uint8_t> read_images(
+      std::span<const std::filesystem::path> files, const Shape& shape, Resize resize) const;
 };
 
 }  // namespace bnnopt

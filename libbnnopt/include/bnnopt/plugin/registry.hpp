@@ -16,6 +16,7 @@ namespace bnnopt {
 
 class DataReader;
 class Emitter;
+class ModelFormat;
 class Optimizer;
 class Reporter;
 struct OptimizerSetup;
@@ -66,6 +67,7 @@ struct Registry {
   Catalog<EvaluatorFactory> evaluators{"evaluator"};
   Catalog<OptimizerFactory> optimizers{"optimizer"};
   Catalog<std::shared_ptr<const DataReader>> readers{"data reader"};
+  Catalog<std::shared_ptr<const ModelFormat>> formats{"model format"};
   Catalog<std::shared_ptr<const Emitter>> emitters{"emitter"};
   Catalog<std::shared_ptr<const Reporter>> reporters{"reporter"};
 };
