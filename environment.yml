@@ -12,13 +12,21 @@ dependencies:
   - cli11
   - eigen
   - fmt
+  - icu
   - libarchive
   - libboost-devel
+  - libcurl
+  - libexif
   - libhwy
+  - libjpeg-turbo
   - libmatio
+  - libonnx
+  - libpng
+  - libprotobuf
   - nlohmann_json
   - nlopt
   - onednn * omp_*
+  - openssl
   - tomlplusplus
   - zlib
   # For fetching AMD's headers and Fashion-MNIST.

@@ -29,6 +29,10 @@ void declare(CLI::App& app, const Option& option, Arguments& arguments) {
         ->each([keep](const std::string& value) { keep({value}); });
     return;
   }
+  if (option.is_positional && option.kind == Option::Kind::repeated) {
+    app.add_option(option.label(), keep)->expected(1, -1)->allow_extra_args();
+    return;
+  }
   app.add_option(option.label(), keep)
       ->type_size(option.kind == Option::Kind::pair ? 2 : 1)
       ->multi_option_policy(option.kind == Option::Kind::repeated

@@ -13,14 +13,10 @@ std::string help_entry(const std::string& usage, const std::string& help) {
 }
 
 std::string usage_of(const Option& option) {
-  switch (option.kind) {
-    case Option::Kind::positional:
-      return option.label();
-    case Option::Kind::flag:
-      return (option.default_text.empty() ? "--" : "--[no-]") + option.name;
-    default:
-      return option.label() + ' ' + option.placeholder;
-  }
+  if (option.is_positional) return option.label();
+  if (option.kind == Option::Kind::flag)
+    return (option.default_text.empty() ? "--" : "--[no-]") + option.name;
+  return option.label() + ' ' + option.placeholder;
 }
 
 }  // namespace

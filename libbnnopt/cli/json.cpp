@@ -73,8 +73,19 @@ std::string evaluate_json(const Metrics& metrics, const EvaluateOptions& options
 }
 
 std::string predict_json(const PredictSummary& summary, const std::vector<double>& exit_shares,
-                         const PredictOptions& options, const std::filesystem::path& out) {
+                         const PredictOptions& options, const std::filesystem::path& out,
+                         const std::vector<std::filesystem::path>& files,
+                         const std::vector<Verdict>& verdicts) {
+  Json predictions = Json::array();
+  for (const auto& [label, name, confidence, entropy] : verdicts) {
+    predictions.push_back({{"file", files[predictions.size()].string()},
+                           {"label", label},
+                           {"class", name},
+                           {"confidence", confidence},
+                           {"entropy", entropy}});
+  }
   return text_of({{"out", out.string()},
+                  {"predictions", predictions},
                   {"images", summary.probabilities.dim(0)},
                   {"classes", summary.probabilities.dim(1)},
                   {"samples", options.samples},
@@ -82,6 +93,14 @@ std::string predict_json(const PredictSummary& summary, const std::vector<double
                   {"exit_shares", exit_shares},
                   {"seconds", summary.seconds},
                   {"images_per_second", summary.images_per_second()}});
+}
+
+std::string fetch_json(const std::filesystem::path& folder) {
+  return text_of({{"folder", folder.string()}});
+}
+
+std::string model_export_json(const std::filesystem::path& file) {
+  return text_of({{"out", file.string()}});
 }
 
 std::string report_json(const std::vector<std::filesystem::path>& files) {

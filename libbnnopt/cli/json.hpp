@@ -20,7 +20,11 @@ namespace bnnopt::cli {
 [[nodiscard]] std::string predict_json(const PredictSummary& summary,
                                        const std::vector<double>& exit_shares,
                                        const PredictOptions& options,
-                                       const std::filesystem::path& out);
+                                       const std::filesystem::path& out,
+                                       const std::vector<std::filesystem::path>& files,
+                                       const std::vector<Verdict>& verdicts);
+[[nodiscard]] std::string fetch_json(const std::filesystem::path& folder);
+[[nodiscard]] std::string model_export_json(const std::filesystem::path& file);
 [[nodiscard]] std::string report_json(const std::vector<std::filesystem::path>& files);
 [[nodiscard]] std::string export_json(const ExportSummary& summary,
                                       const std::filesystem::path& out);

@@ -14,9 +14,9 @@ namespace bnnopt::cli {
 namespace {
 
 ExitCode run(int argc, const char* const* argv) {
-  const std::array commands{make_inspect(), make_train(),  make_evaluate(),
-                            make_predict(), make_search(), make_select(),
-                            make_report(),  make_export(), make_verify()};
+  const std::array commands{make_inspect(), make_train(),  make_evaluate(), make_predict(),
+                            make_search(),  make_select(), make_report(),   make_export(),
+                            make_verify(),  make_fetch()};
   Context context;
   std::vector<Syntax> syntax;
   for (const auto& command : commands) {

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <limits>
+#include <sstream>
 #include <utility>
 
 #include "bnnopt/base/error.hpp"
@@ -62,6 +63,14 @@ void parse(const std::string& text, std::filesystem::path& value) {
   value = expanded;
 }
 
+std::vector<std::string> split(const std::string& text, char separator) {
+  std::istringstream stream(text);
+  std::vector<std::string> parts;
+  for (std::string part; std::getline(stream >> std::ws, part, separator);)
+    parts.push_back(part.substr(0, part.find_last_not_of(' ') + 1));
+  return parts;
+}
+
 std::string number_text(double number) { return fmt::format("{}", number); }
 
 Option required(Option option) {
@@ -78,7 +87,7 @@ Option noting(Option option, bool& given) {
 }
 
 Option positional(Option option) {
-  option.kind = Option::Kind::positional;
+  option.is_positional = true;
   return required(std::move(option));
 }
 

@@ -17,7 +17,6 @@ namespace bnnopt::cli {
 /// One setting of a command, whether it comes from the command line or from a config file.
 struct Option {
   enum class Kind {
-    positional,
     single,
     /// Two values. `set` gets them with a comma between.
     pair,
@@ -30,6 +29,8 @@ struct Option {
   std::string name;
   Kind kind = Kind::single;
   bool required = false;
+  /// Whether its values stand on the command line without its name.
+  bool is_positional = false;
   /// For --help: what stands for the value, what the option does, and its default.
   std::string placeholder;
   std::string help;
@@ -38,9 +39,7 @@ struct Option {
   std::function<void(const std::string& text)> set;
 
   /// As --help and messages spell it.
-  [[nodiscard]] std::string label() const {
-    return kind == Kind::positional ? placeholder : "--" + name;
-  }
+  [[nodiscard]] std::string label() const { return is_positional ? placeholder : "--" + name; }
 };
 
 struct OptionGroup {
@@ -89,6 +88,20 @@ template <class T>
   } else if constexpr (requires { target.emplace_back(); }) {
     result.kind = Option::Kind::repeated;
   }
+  return result;
+}
+
+/// The parts of `text`, without the spaces around each.
+[[nodiscard]] std::vector<std::string> split(const std::string& text, char separator);
+
+/// An option whose values may come one by one, or with commas between them.
+template <class T>
+[[nodiscard]] Option list_option(const std::string& name, const std::string& placeholder,
+                                 std::vector<T>& target, const std::string& help) {
+  Option result = option(name, placeholder, target, help);
+  result.set = [&target](const std::string& text) {
+    for (const std::string& part : split(text, ',')) parse(part, target);
+  };
   return result;
 }
 

@@ -3,21 +3,12 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <sstream>
 
 #include "bnnopt/base/error.hpp"
 
 namespace bnnopt::cli {
 
 namespace {
-
-std::vector<std::string> split(std::string text, char separator) {
-  std::erase(text, ' ');
-  std::istringstream stream(text);
-  std::vector<std::string> parts;
-  for (std::string part; std::getline(stream, part, separator);) parts.push_back(part);
-  return parts;
-}
 
 Range range_of(const std::string& text) {
   const std::vector<std::string> ends = split(text, ',');

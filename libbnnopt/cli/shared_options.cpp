@@ -13,16 +13,21 @@ namespace bnnopt::cli {
 namespace fs = std::filesystem;
 
 Option network_argument(std::string& network) {
-  return positional(option("network", "NET", network,
-                           fmt::format("{}, or a .bnn file", fmt::join(network_names(), ", "))));
+  return positional(
+      option("network", "NET", network,
+             fmt::format("{}, or a .bnn or .onnx file", fmt::join(network_names(), ", "))));
 }
 
 Option model_argument(fs::path& model) {
-  return positional(option("model", "MODEL", model, "A .bnn file"));
+  return positional(option("model", "MODEL", model, "A .bnn or .onnx file"));
 }
 
 Option data_option(std::string& data) {
   return option("data", "DATA", data, "A data set's path, or a standard name such as mnist");
+}
+
+Option label_column_option(std::string& column) {
+  return option("label-column", "NAME", column, "Of a CSV file [found by its name]");
 }
 
 Option ood_option(std::string& data) {
@@ -97,7 +102,8 @@ OptionGroup validation_options(TrainOptions& options, int& validation_images) {
 OptionGroup recipe_options(Recipe& recipe) {
   return {"Training",
           {option("epochs", "E", recipe.epochs,
-                  fmt::format("Passes over the training images [{}]", default_epochs)),
+                  fmt::format("Passes over the training images [{}, more on a small set]",
+                              default_epochs)),
            option("batch-size", "N", recipe.batch_size, "Images per step"),
            choice<UpdateMethod>("optimizer", recipe.optimizer, "How gradients change the weights"),
            choice<Schedule>("schedule", recipe.schedule, "How the learning rate changes"),

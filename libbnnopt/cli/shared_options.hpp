@@ -13,6 +13,7 @@ namespace bnnopt::cli {
 [[nodiscard]] Option network_argument(std::string& network);
 [[nodiscard]] Option model_argument(std::filesystem::path& model);
 [[nodiscard]] Option data_option(std::string& data);
+[[nodiscard]] Option label_column_option(std::string& column);
 [[nodiscard]] Option ood_option(std::string& data);
 [[nodiscard]] Option samples_option(int& samples);
 [[nodiscard]] Option ece_bins_option(int& bins);

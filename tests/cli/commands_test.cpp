@@ -37,7 +37,7 @@ TEST_CASE("Every command has help that names its example") {
   const Workspace workspace;
   const std::string overview = workspace.output("--help");
   for (const std::string command : {"inspect", "train", "evaluate", "predict", "search", "select",
-                                    "report", "export", "verify"}) {
+                                    "report", "export", "verify", "fetch"}) {
     CHECK_THAT(overview, ContainsSubstring("\n  " + command));
     CHECK_THAT(workspace.output(command + " --help"), ContainsSubstring("\n  bnnopt " + command));
   }
@@ -56,6 +56,35 @@ TEST_CASE("inspect gives the cost that the layers add up to") {
   CHECK(json_of(workspace, "inspect mlp --data data").at("layers").back().at("shape") ==
         Json{1, 1, stripe_classes});
   CHECK_THAT(workspace.output("inspect lenet5"), ContainsSubstring("47,220,000"));
+}
+
+TEST_CASE("an ONNX file goes wherever a model does") {
+  const Workspace workspace;
+  workspace.succeed(train + "--dropout 0 --out a.bnn");
+  workspace.succeed("export a.bnn --to onnx --deterministic --out plain");
+  const Json ours = json_of(workspace, "evaluate a.bnn --data data");
+  const Json theirs =
+      json_of(workspace, "evaluate plain/model.onnx --data data --input-range 0 255");
+  CHECK(theirs.at("nll").get<double>() == Approx(ours.at("nll").get<double>()).margin(1e-4));
+  CHECK(json_of(workspace, "inspect plain/model.onnx").at("flop") == ours.at("flop"));
+
+  workspace.write("x.npy",
+                  npy_bytes("'descr': '|u1', 'fortran_order': False, 'shape': (60, 1, 14, 14)",
+                            workspace.test_pixels()));
+  workspace.succeed("predict plain/model.onnx --input x.npy --out p.npy");
+  workspace.succeed("predict plain/model.onnx --data data --input-range 0 255 --out q.npy");
+  CHECK(workspace.read("p.npy") == workspace.read("q.npy"));
+
+  const Json study = json_of(workspace,
+                             "search plain/model.onnx --data data --trials 2 --epochs 2 "
+                             "--batch-size 20 --threads 1 --finalists 0 --out study");
+  CHECK(study.at("best").at("test").at("images") == Workspace::test_images / 2);
+  CHECK(json_of(workspace, "select study --data data").at("best") == study.at("best"));
+  workspace.succeed(
+      "export plain/model.onnx --to hls --data data --vendor none --max-dsp 20 --out hls");
+  workspace.refuse("train plain/model.onnx --data data --input-range -0.001 0 --out b.bnn",
+                   "Preprocessing is the likely cause");
+  workspace.refuse("fetch imagenet", "cifar-100");
 }
 
 TEST_CASE("exits go from train to evaluate, predict and export") {

@@ -176,8 +176,8 @@ TEST_CASE("a holdout is disjoint, in proportion and seeded", "[data]") {
 TEST_CASE("validation and test have their own images and noise", "[data]") {
   const Data data{stripes(100, 1), stripes(20, 2)};
   const Splits splits = make_splits(data);
-  CHECK(splits.train.size() == 90);
-  CHECK(splits.validation.labelled.size() == 10);
+  CHECK(splits.train.size() == 80);
+  CHECK(splits.validation.labelled.size() == 20);
   CHECK(splits.test.labelled.size() == 20);
   CHECK(splits.test.noise_seed != splits.validation.noise_seed);
   CHECK(test_set(data).noise_seed == splits.test.noise_seed);

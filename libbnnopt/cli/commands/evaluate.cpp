@@ -1,8 +1,7 @@
 #include "bnnopt/flow/evaluate.hpp"
 
-#include "bnnopt/flow/load.hpp"
-#include "bnnopt/ir/model_file.hpp"
 #include "command.hpp"
+#include "input_options.hpp"
 #include "json.hpp"
 #include "shared_options.hpp"
 #include "text.hpp"
@@ -20,13 +19,15 @@ class Evaluate : public Command {
               {samples_option(options_.samples), ece_bins_option(options_.ece_bins),
                seed_option(options_.seed)}},
              exit_policy_options(exit_threshold_, exit_rule_),
+             inputs_.group(),
              backend_options(options_.execution, options_.evaluator)}};
   }
 
   ExitCode run(Context& context) override {
-    const Model model = with_exit_policy(load_model(model_), exit_threshold_, exit_rule_);
-    EvaluationSet set = test_set(load_data(context.registry(), data_));
-    if (!ood_.empty()) set.out_of_distribution = load_test_split(context.registry(), ood_);
+    Inputs inputs = inputs_.load(context, model_, data_, options_.execution.threads);
+    const Model model = with_exit_policy(std::move(inputs.model), exit_threshold_, exit_rule_);
+    EvaluationSet set = test_set(inputs.data);
+    if (!ood_.empty()) set.out_of_distribution = load_unfamiliar(context.registry(), ood_, model);
     const Metrics metrics = evaluate(context.registry(), model, set, options_, context.progress());
     context.print(context.json() ? evaluate_json(metrics, options_)
                                  : metrics_table(metrics, options_));
@@ -39,6 +40,7 @@ class Evaluate : public Command {
   std::string ood_;
   std::optional<double> exit_threshold_;
   std::optional<ExitRule> exit_rule_;
+  InputArguments inputs_{Purpose::scoring};
   EvaluateOptions options_;
 };
 

@@ -1,9 +1,10 @@
+#include <algorithm>
+
 #include "bnnopt/flow/deploy.hpp"
-#include "bnnopt/flow/load.hpp"
-#include "bnnopt/ir/model_file.hpp"
 #include "command.hpp"
 #include "hardware_options.hpp"
 #include "hardware_text.hpp"
+#include "input_options.hpp"
 #include "json.hpp"
 #include "shared_options.hpp"
 
@@ -15,13 +16,14 @@ class Export : public Command {
  public:
   Syntax syntax() override {
     return {
-        {"export", "Write a model's accelerator project",
+        {"export", "Write a model's accelerator project, or the model as ONNX",
          "lenet5.bnn --to hls --data fashion-mnist --out accelerator"},
         {{"Input and output",
-          {model_argument(model_),
-           required(option("to", "KIND", options_.emitter, "The kind of project: hls")),
+          {model_argument(model_), required(option("to", "KIND", options_.emitter, "hls or onnx")),
            option("data", "DATA", data_, "Training data, to fit the fixed-point ranges"),
            required(option("out", "DIR", out_, "A new folder, or an earlier export"))}},
+         {"ONNX", {flag("deterministic", deterministic_, "Leave dropout out")}},
+         inputs_.group(),
          budget_.group(),
          exit_policy_options(exit_threshold_, exit_rule_),
          fixed_point_options(options_.quantize),
@@ -45,13 +47,27 @@ class Export : public Command {
     options_.plan = budget_.plan(samples_);
     options_.vendor = vendor_;
     widths_.seed = options_.seed;
-    if (explores_.value_or(has_exploring_option_)) options_.widths = widths_;
-    Model model = with_exit_policy(load_model(model_), exit_threshold_, exit_rule_);
-    const Data data = data_.empty() ? Data() : load_data(context.registry(), data_);
+    auto [loaded, data, notes] = load(context);
+    Model model = with_exit_policy(std::move(loaded), exit_threshold_, exit_rule_);
+    const auto& formats = context.registry().formats.entries();
+    if (std::ranges::any_of(formats,
+                            [&](const auto& entry) { return entry.first == options_.emitter; })) {
+      const auto file = export_model(context.registry(), model, options_.emitter, out_,
+                                     {samples_, deterministic_});
+      context.print(context.json() ? model_export_json(file) : "Wrote " + file.string() + ".\n");
+      return ExitCode::success;
+    }
+    if (deterministic_)
+      throw Error("--deterministic is for --to onnx; in hardware, set the dropout register");
     if (!data_.empty() && data.train.empty()) {
       throw Error("'" + data_ +
                   "' has only test images, which must not shape a design; give data that has a "
                   "training split, or none");
+    }
+    if (explores_.value_or(has_exploring_option_)) {
+      // The images that training validated on, where those were not held out of the training split.
+      if (!data_.empty()) widths_.validation = inputs_.validation_for(context, model, data_);
+      options_.widths = widths_;
     }
     const ExportSummary summary = export_project(context.registry(), std::move(model), data.train,
                                                  out_, options_, context.progress());
@@ -60,6 +76,13 @@ class Export : public Command {
   }
 
  private:
+  Inputs load(Context& context) const {
+    if (!data_.empty()) return inputs_.load(context, model_, data_, widths_.threads);
+    ModelFile file = open_model(context.registry(), model_, inputs_.input());
+    inputs_.require_stated(file);
+    return {std::move(file.model)};
+  }
+
   // Giving such an option implies --explore-bits.
   Option exploring(Option option) { return noting(std::move(option), has_exploring_option_); }
 
@@ -68,6 +91,8 @@ class Export : public Command {
   std::filesystem::path out_;
   std::optional<double> exit_threshold_;
   std::optional<ExitRule> exit_rule_;
+  InputArguments inputs_{Purpose::scoring};
+  bool deterministic_ = false;
   ExportOptions options_;
   BudgetOptions budget_;
   int samples_ = default_samples;

@@ -37,15 +37,19 @@ class Inspect : public Command {
  public:
   Syntax syntax() override {
     return {{"inspect", "Show a design's layers and cost", "lenet5 --scale 0.5 --prune 0.9"},
-            {{"Input", {network_argument(network_), data_option(data_), samples_option(samples_)}},
+            {{"Input",
+              {network_argument(network_), data_option(data_), label_column_option(label_column_),
+               samples_option(samples_)}},
              design_options(design_),
              {"Taken for the sake of shared scripts and config files; they change no cost",
               {seed_option(seed_), threads_option(threads_)}}}};
   }
 
   ExitCode run(Context& context) override {
-    const Data data = data_.empty() ? Data() : load_data(context.registry(), data_);
-    Model model = load_network(network_, data);
+    Model model = is_built_in(network_) && !data_.empty()
+                      ? load_network(network_, load_data(context.registry(), data_,
+                                                         {.label_column = label_column_}))
+                      : open_network(context.registry(), network_).model;
     // A trained model is shown as it is, unless a design is asked for.
     if (!model.trained || design_ != Design()) model = preview(std::move(model), design_);
     const Cost cost = cost_of(model.graph, samples_);
@@ -58,6 +62,7 @@ class Inspect : public Command {
  private:
   std::string network_;
   std::string data_;
+  std::string label_column_;
   Design design_;
   int samples_ = default_samples;
   Seed seed_ = 0;

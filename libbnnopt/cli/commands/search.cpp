@@ -1,8 +1,8 @@
 #include "bnnopt/flow/explore.hpp"
-#include "bnnopt/flow/load.hpp"
 #include "bnnopt/flow/report.hpp"
 #include "command.hpp"
 #include "hardware_options.hpp"
+#include "input_options.hpp"
 #include "json.hpp"
 #include "search_options.hpp"
 #include "search_text.hpp"
@@ -27,6 +27,7 @@ class Search : public Command {
             {{"Input and output",
               {network_argument(network_), required(data_option(data_)), ood_option(ood_),
                required(option("out", "DIR", out_, "A new folder, or a study to resume"))}},
+             inputs_.training_group(),
              method_options(options_),
              goal_options(options_.goal),
              space_options(options_.space),
@@ -42,7 +43,8 @@ class Search : public Command {
     options_.on_result = [&](const DesignResult& result) {
       context.note(result_line(result, options_.goal.cost));
     };
-    const Data data = load_data(context.registry(), data_);
+    const auto [network, data, notes] =
+        inputs_.load(context, network_, data_, options_.training.execution.threads);
     options_.labels = {{"network", network_}, {"data", from_anywhere(data_)}};
     options_.plan = budget_.plan(options_.training.samples);
     if (options_.goal.cost == CostMetric::latency) {
@@ -51,9 +53,10 @@ class Search : public Command {
       throw Error("a device or a budget counts only with --cost latency; add that");
     }
     Splits splits = make_splits(data, validation_images_);
-    if (!ood_.empty()) splits.test.out_of_distribution = load_test_split(context.registry(), ood_);
-    const ExploreSummary summary = explore(context.registry(), load_network(network_, data), splits,
-                                           options_, context.progress());
+    if (!ood_.empty())
+      splits.test.out_of_distribution = load_unfamiliar(context.registry(), ood_, network);
+    const ExploreSummary summary =
+        explore(context.registry(), network, splits, options_, context.progress());
     context.print(context.json() ? search_json(summary) : study_text(summary, out_ / "best.bnn"));
     const auto files = write_report(context.registry(), out_, summary);
     if (!context.json()) context.print(report_note(files));
@@ -75,6 +78,7 @@ class Search : public Command {
   std::string network_;
   std::string data_;
   std::string ood_;
+  InputArguments inputs_{Purpose::training};
   BudgetOptions budget_;
   bool has_accelerator_option_ = false;
   std::filesystem::path out_;

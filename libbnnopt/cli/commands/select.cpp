@@ -1,5 +1,6 @@
 #include "bnnopt/flow/explore.hpp"
-#include "bnnopt/flow/load.hpp"
+#include "bnnopt/flow/inputs.hpp"
+#include "bnnopt/ir/model_file.hpp"
 #include "command.hpp"
 #include "json.hpp"
 #include "search_options.hpp"
@@ -17,7 +18,9 @@ class Select : public Command {
              "study --max-cost 2e5 --data fashion-mnist"},
             {{"Input",
               {positional(option("study", "DIR", folder_, "The folder of a search")),
-               option("data", "DATA", data_, "The study's data, to score the test split")}},
+               option("data", "DATA", data_, "The study's data, to score the test split"),
+               label_column_option(reading_.label_column),
+               option("validation", "DATA", reading_.validation, "As the search was given")}},
              {"Goal (what is left out stays the study's)",
               with_weights_and_limits(
                   {choice<Strategy>("strategy", strategy_,
@@ -29,8 +32,9 @@ class Select : public Command {
   ExitCode run(Context& context) override {
     ExploreSummary summary = read_study(folder_, changed(read_study(folder_).goal));
     if (!data_.empty()) {
-      add_test_scores(context.registry(), summary, test_set(load_data(context.registry(), data_)),
-                      scoring_, context.progress());
+      const Model baseline = load_model(baseline_model(folder_));
+      const Data data = load_inputs(context.registry(), baseline, data_, reading_).data;
+      add_test_scores(context.registry(), summary, test_set(data), scoring_, context.progress());
     }
     context.print(context.json() ? search_json(summary)
                                  : study_text(summary, summary.best ? summary.best->model : ""));
@@ -51,6 +55,7 @@ class Select : public Command {
 
   std::filesystem::path folder_;
   std::string data_;
+  InputsOptions reading_;
   std::optional<Strategy> strategy_;
   Goal changes_;
   EvaluateOptions scoring_;

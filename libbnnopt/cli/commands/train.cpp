@@ -7,6 +7,7 @@
 #include "bnnopt/ir/model_file.hpp"
 #include "command.hpp"
 #include "hardware_options.hpp"
+#include "input_options.hpp"
 #include "json.hpp"
 #include "shared_options.hpp"
 #include "text.hpp"
@@ -24,6 +25,7 @@ class Train : public Command {
               {network_argument(network_), required(data_option(data_)),
                required(option("out", "MODEL.bnn", out_, "Where to save the model")),
                option("teacher", "MODEL.bnn", teacher_, "A trained model to distil from")}},
+             inputs_.training_group(),
              design_options(options_.design),
              recipe_options(options_.recipe),
              narrow_weight_options(),
@@ -34,8 +36,8 @@ class Train : public Command {
   ExitCode run(Context& context) override {
     require_output(out_, ".bnn", {network_, data_, teacher_});
     validate(options_.recipe);
-    const Data data = load_data(context.registry(), data_);
-    const Model network = load_network(network_, data);
+    const auto [network, data, notes] =
+        inputs_.load(context, network_, data_, options_.execution.threads);
     const Splits splits = make_splits(data, validation_images_);
     if (!teacher_.empty()) {
       options_.soft_targets =
@@ -74,6 +76,7 @@ class Train : public Command {
   std::string data_;
   std::filesystem::path out_;
   std::filesystem::path teacher_;
+  InputArguments inputs_{Purpose::training};
   int validation_images_ = 0;
   TrainOptions options_;
   QuantizeOptions quantize_;

@@ -1,5 +1,5 @@
 #include "bnnopt/flow/deploy.hpp"
-#include "bnnopt/flow/load.hpp"
+#include "bnnopt/flow/inputs.hpp"
 #include "command.hpp"
 #include "hardware_text.hpp"
 #include "json.hpp"
@@ -16,7 +16,7 @@ class Verify : public Command {
              "accelerator --data fashion-mnist --images 200"},
             {{"Input",
               {positional(option("project", "DIR", folder_, "What 'bnnopt export' wrote")),
-               required(data_option(data_)),
+               required(data_option(data_)), label_column_option(label_column_),
                option("images", "N", options_.images, "Test images to simulate"),
                flag("compare-float", compares_,
                     "Also score float and fixed point on all test images")}},
@@ -31,26 +31,30 @@ class Verify : public Command {
   }
 
   ExitCode run(Context& context) override {
-    const Dataset data = load_test_split(context.registry(), data_);
+    const Project project = load_project(folder_);
+    const Data data = load_inputs(context.registry(), project.model, data_,
+                                  {.purpose = Purpose::scoring, .label_column = label_column_})
+                          .data;
+    const EvaluationSet set = test_set(data);
     const VerifySummary summary =
-        verify_project(context.registry(), folder_, data, options_, context.progress());
-    const auto comparison = compares_ ? std::optional(compare(context)) : std::nullopt;
+        verify_project(context.registry(), folder_, set.labelled, options_, context.progress());
+    const auto comparison =
+        compares_ ? std::optional(compare(context, project, set)) : std::nullopt;
     context.print(context.json() ? verify_json(summary, comparison)
                                  : verify_text(summary, comparison));
     return summary.mismatches == 0 ? ExitCode::success : ExitCode::failure;
   }
 
  private:
-  Comparison compare(Context& context) const {
-    const Project project = load_project(folder_);
-    const FloatBaseline baseline(context.registry(), project.model,
-                                 test_set(load_data(context.registry(), data_)),
-                                 options_.run_of(project), {}, context.progress());
+  Comparison compare(Context& context, const Project& project, const EvaluationSet& set) const {
+    const FloatBaseline baseline(context.registry(), project.model, set, options_.run_of(project),
+                                 {}, context.progress());
     return baseline.compare(project.network, context.progress());
   }
 
   std::filesystem::path folder_;
   std::string data_;
+  std::string label_column_;
   VerifyOptions options_;
   bool compares_ = false;
 };

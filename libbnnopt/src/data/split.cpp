@@ -1,16 +1,18 @@
 #include "bnnopt/data/split.hpp"
 
 #include <fmt/format.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "bnnopt/base/error.hpp"
 
 namespace bnnopt {
 
 Holdout hold_out(const Dataset& data, int count, Seed seed) {
-  if (count == 0) count = std::clamp(data.size() / 10, 1, 5000);
+  if (count == 0) count = std::clamp(data.size() / 10, std::clamp(data.size() / 5, 1, 50), 5000);
   std::vector<int> order(data.size());
   std::iota(order.begin(), order.end(), 0);
   Random(derive_seed(seed, "holdout")).shuffle(order);
@@ -39,6 +41,31 @@ Holdout hold_out(const Dataset& data, int count, Seed seed) {
   for (int image = 0; image < data.size(); ++image)
     (held[image] ? validation : train).push_back(image);
   return {data.subset(train), data.subset(validation)};
+}
+
+Data divided(const Data& data) {
+  if (!data.undivided) return data;
+  if (data.train.size() < 3 * data.train.classes()) {
+    throw Error(
+        fmt::format("{} images are too few to train, validate and test {} classes; add more",
+                    data.train.size(), data.train.classes()));
+  }
+  auto [train, test] = hold_out(data.train, data.train.size() / 5, derive_seed(0, "test"));
+  return {std::move(train), std::move(test), data.validation};
+}
+
+std::string checksum_of(const Dataset& data) {
+  uLong crc = 0;
+  const auto add = [&](std::span<const std::byte> bytes) {
+    crc = crc32_z(crc, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+  };
+  add(std::as_bytes(data.labels()));
+  std::vector<float> values(data.shape().size());
+  for (int image = 0; image < data.size(); ++image) {
+    data.read(image, values);
+    add(std::as_bytes(std::span(values)));
+  }
+  return fmt::format("{:08x}", crc);
 }
 
 }  // namespace bnnopt

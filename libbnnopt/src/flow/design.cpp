@@ -59,6 +59,12 @@ Model reshape(Model network, const Design& design) {
 }
 
 Model before_training(Model network, const Design& design) {
+  for (Node& node : network.graph.nodes) {
+    auto* dropout = node.as<Dropout>();
+    if (dropout != nullptr && network.inactive_dropout.contains(node.name))
+      dropout->rate = network.inactive_dropout.at(node.name);
+  }
+  network.inactive_dropout.clear();
   const std::vector<std::string> exits = exit_names(network.graph);
   const auto present = present_dropout(network.graph);
   Model model = with_exit_policy(reshape(std::move(network), design), design.exit_threshold,

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "bnnopt/analysis/cost.hpp"
@@ -100,6 +101,9 @@ Metrics metrics_at(double temperature, const ExitPolicy& policy, const Logits& l
     set("ood_auroc", metrics.ood_auroc, measure_auroc(familiar, other));
     set("ood_fpr95", metrics.ood_fpr95, measure_fpr95(familiar, other));
   }
+  std::vector<int> counts(clean.dim(1));
+  for (const int label : labels) ++counts[label];
+  metrics.majority = static_cast<double>(std::ranges::max(counts)) / metrics.images;
   if (exits > 1) {
     metrics.exits = exit_metrics(logits.clean, labels, cost, shares, temperature, ece_bins);
     metrics.exit_policy = policy;
@@ -142,16 +146,25 @@ Metrics score(const Registry& registry, const Model& model, const EvaluationSet&
 
 Splits make_splits(const Data& data, int validation_images) {
   if (data.train.empty()) throw Error("the data has no training images; name a data set that has");
-  auto [train, validation] = hold_out(data.train, validation_images, 0);
-  const Preprocessing statistics = measure_channels(data.train);
+  const Data whole = divided(data);
+  if (!whole.validation.empty() && validation_images != 0) {
+    throw Error(fmt::format(
+        "validation-images is {}, but there are {} validation images already; leave it out",
+        validation_images, whole.validation.size()));
+  }
+  auto [train, validation] = whole.validation.empty() ? hold_out(whole.train, validation_images, 0)
+                                                      : Holdout{whole.train, whole.validation};
+  const Preprocessing statistics = measure_channels(whole.train);
   return {.train = std::move(train),
           .validation = set_of(std::move(validation), statistics, "validation"),
-          .test = set_of(data.test, statistics, "test")};
+          .test = set_of(whole.test, statistics, "test")};
 }
 
 EvaluationSet test_set(const Data& data) {
-  if (data.test.empty()) throw Error("the data has no test images; name a data set that has");
-  return set_of(data.test, measure_channels(data.train.empty() ? data.test : data.train), "test");
+  const Data whole = divided(data);
+  if (whole.test.empty()) throw Error("the data has no test images; name a data set that has");
+  return set_of(whole.test, measure_channels(whole.train.empty() ? whole.test : whole.train),
+                "test");
 }
 
 void validate(const Registry& registry, const Model& model, const EvaluationSet& set,

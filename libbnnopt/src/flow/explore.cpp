@@ -123,6 +123,10 @@ ExploreSummary read_study(const std::filesystem::path& folder, const std::option
   return records.summary(goal.value_or(exploration::goal_in(study->settings(), setup->objective)));
 }
 
+std::filesystem::path baseline_model(const std::filesystem::path& folder) {
+  return exploration::model_path(folder, exploration::baseline_run);
+}
+
 void add_test_scores(const Registry& registry, ExploreSummary& summary, const EvaluationSet& test,
                      EvaluateOptions options, const ProgressCallback& progress) {
   exploration::require_test_data(summary.settings, test.labelled);

@@ -40,7 +40,8 @@ TrainSummary fine_tune(const Registry& registry, Model model, const Splits& spli
                      .weight_types = weight_types_for(model.graph, quantize),
                      .seed = options.seed,
                      .execution = options.execution};
-  if (!fitting.recipe.learning_rate) fitting.recipe.learning_rate = peak_rate(options.recipe) / 10;
+  if (!fitting.recipe.learning_rate)
+    fitting.recipe.learning_rate = peak_rate(options.recipe, model.imported) / 10;
   validate(model, splits.train, fitting);
   if (!fitting.soft_targets) {
     fitting.soft_targets = soft_targets(registry, model, splits.train, scoring, progress);

@@ -10,7 +10,6 @@
 #include <utility>
 
 #include "bnnopt/base/error.hpp"
-#include "bnnopt/data/npy.hpp"
 #include "bnnopt/ir/model_file.hpp"
 #include "bnnopt/networks/networks.hpp"
 
@@ -29,88 +28,80 @@ std::string plain(std::string_view name) {
   return result;
 }
 
-fs::path folder_of(const StandardSet& set) {
-  const std::vector<fs::path> folders = data_folders();
-  for (const fs::path& folder : folders) {
-    if (fs::exists(folder / set.name)) return folder / set.name;
+struct StandardSet {
+  std::string name;
+  const DataReader* reader;
+};
+
+// `complaint` says what else `name` could have been.
+StandardSet find_set(const Registry& registry, const std::string& name,
+                     const std::string& complaint) {
+  std::vector<std::string> names;
+  for (const auto& [unused, reader] : registry.readers.entries()) {
+    for (const std::string& set : reader->standard_sets()) {
+      if (plain(set) == plain(name)) return {set, reader.get()};
+      names.push_back(set);
+    }
   }
-  throw Error(fmt::format("the data set {} is not installed; give its path, or {} into '{}'",
-                          set.name, set.how_to_get, (folders.front() / set.name).string()));
+  throw Error(fmt::format("{} name a standard set ({})", complaint, fmt::join(names, ", ")));
 }
 
 fs::path locate(const Registry& registry, const std::string& source) {
   if (fs::exists(source)) return source;
-  std::vector<std::string> names;
-  for (const auto& [unused, reader] : registry.readers.entries()) {
-    for (const StandardSet& set : reader->standard_sets()) {
-      if (plain(set.name) == plain(source)) return folder_of(set);
-      names.push_back(set.name);
+  const auto [name, reader] = find_set(
+      registry, source, fmt::format("there is no data at '{}'; check the path, or", source));
+  for (const fs::path& folder : data_folders()) {
+    // A download that failed may have left a folder with nothing of use.
+    if (fs::exists(folder / name) && reader->accepts(folder / name)) return folder / name;
+  }
+  throw Error(fmt::format(
+      "the data set {0} is not installed; run 'bnnopt fetch {0}', or give its path", name));
+}
+
+// Unset unless `data` holds 8-bit images that were divided by 255.
+std::optional<Dataset> as_bytes(const Dataset& data) {
+  if (data.empty()) return data;
+  if (data.is_8_bit() || data.shape().pixels() == 1) return {};
+  std::vector<std::uint8_t> bytes;
+  std::vector<float> values(data.shape().size());
+  for (int image = 0; image < data.size(); ++image) {
+    data.read(image, values);
+    for (const float value : values) {
+      const float level = std::round(255 * value);
+      if (level < 0 || level > 255 || std::abs(255 * value - level) > 1e-3F) return {};
+      bytes.push_back(static_cast<std::uint8_t>(level));
     }
   }
-  throw Error(fmt::format("there is no data at '{}'; check the path, or name a standard set ({})",
-                          source, fmt::join(names, ", ")));
+  return Dataset(data.description(), std::move(bytes),
+                 {data.labels().begin(), data.labels().end()});
+}
+
+// So that a model means the same by a pixel, whichever file it comes from.
+Data with_bytes_restored(const Data& data) {
+  Data restored = data;
+  for (Dataset* part : {&restored.train, &restored.test, &restored.validation}) {
+    std::optional<Dataset> bytes = as_bytes(*part);
+    if (!bytes) return data;
+    *part = std::move(*bytes);
+  }
+  return restored;
 }
 
 Data read(const Registry& registry, const fs::path& path, const ReadOptions& options) {
   std::vector<std::string> formats;
   for (const auto& [unused, reader] : registry.readers.entries()) {
-    if (reader->accepts(path)) return reader->read(path, options);
+    if (reader->accepts(path)) return with_bytes_restored(reader->read(path, options));
     formats.push_back(reader->format());
   }
   throw Error(fmt::format("'{}' is not data in a format that bnnopt reads; give {}", path.string(),
                           fmt::join(formats, ", or ")));
 }
 
-template <class Value>
-void move_channels_last(std::vector<Value>& values, const Shape& shape) {
-  for (auto image = values.begin(); image != values.end(); image += shape.size()) {
-    const std::vector<Value> planes(image, image + shape.size());
-    for (std::int64_t at = 0; at < shape.size(); ++at) {
-      image[at] = planes[at % shape.channels * shape.pixels() + at / shape.channels];
-    }
-  }
-}
-
-void arrange(Array& array, const Shape& shape) {
-  const auto [height, width, channels] = shape;
-  const auto is_batch_of = [&](const std::vector<std::int64_t>& image) {
-    return array.dims.size() == image.size() + 1 && array.dims.front() > 0 &&
-           std::equal(image.begin(), image.end(), array.dims.begin() + 1);
-  };
-  if (is_batch_of({height, width, channels})) return;
-  // A flat colour image does not say whether its channels came first or last.
-  if ((channels == 1 || shape.pixels() == 1) && is_batch_of({shape.size()})) return;
-  if (channels == 1 && is_batch_of({height, width})) return;
-  if (!is_batch_of({channels, height, width})) {
-    throw Error(fmt::format("its shape is ({}); the model takes (images, {}, {}, {})",
-                            fmt::join(array.dims, ", "), height, width, channels));
-  }
-  std::visit([&](auto& values) { move_channels_last(values, shape); }, array.values);
-}
-
-// To a model that was trained on 0 to 255, rescaled images would all look black. Those from 0 to 1
-// can be put back, but a standardization could have used any mean and deviation.
-void restore_raw_range(Array& array, const Preprocessing& preprocessing) {
-  constexpr float white = 255;
-  // Beyond what standardized images reach, and below the deviation of 8-bit ones.
-  constexpr float narrow = 10;
-  auto* values = std::get_if<std::vector<float>>(&array.values);
-  if (values == nullptr || preprocessing.deviation.empty()) return;
-  const float mean = preprocessing.mean.front();
-  const float deviation = preprocessing.deviation.front();
-  const auto [low, high] = std::ranges::minmax(*values);
-  if (deviation <= narrow || low <= -narrow || high >= narrow) return;
-
-  const bool fits_bytes = mean > 0 && mean < white && deviation <= white / 2;
-  if (fits_bytes && low >= 0 && high <= 1) {
-    for (float& value : *values) value *= white;
-  } else if (std::ranges::any_of(
-                 *values, [](float value) { return value < 0 || value != std::floor(value); })) {
-    throw Error(fmt::format(
-        "its values lie between {:.3g} and {:.3g}, but the model was trained on values with a "
-        "deviation of {:.0f}; save them without normalizing, as the model does that itself",
-        low, high, deviation));
-  }
+void require_file(const std::string& source) {
+  std::error_code ignored;
+  if (fs::exists(source, ignored) || fs::path(source).has_extension()) return;
+  throw Error(fmt::format("there is no network '{}'; give a model's file, or choose from {}",
+                          source, fmt::join(network_names(), ", ")));
 }
 
 }  // namespace
@@ -136,45 +127,41 @@ Data load_data(const Registry& registry, const std::string& source, const ReadOp
   }
 }
 
-Dataset load_test_split(const Registry& registry, const std::string& source) {
-  Data data = load_data(registry, source, {.needs_train = false});
-  if (data.test.empty()) {
-    throw Error(fmt::format("'{}' has no test images; name a data set that has", source));
-  }
-  return std::move(data.test);
+fs::path fetch_data(const Registry& registry, const std::string& name, const FetchOptions& options,
+                    const ProgressCallback& progress) {
+  const auto [set, reader] =
+      find_set(registry, name, fmt::format("there is no data set '{}';", name));
+  const std::vector<fs::path> folders = data_folders();
+  if (folders.size() == 1) throw Error("there is no folder for data; set BNNOPT_DATA to one");
+  reader->fetch(set, folders.front() / set, options, progress);
+  return folders.front() / set;
+}
+
+bool is_built_in(const std::string& network) {
+  return std::ranges::count(network_names(), plain(network)) > 0;
 }
 
 Model load_network(const std::string& source, const Data& data) {
-  const auto names = network_names();
-  const auto name = std::ranges::find(names, plain(source));
-  if (name == names.end()) {
-    std::error_code ignored;
-    if (fs::exists(source, ignored) || fs::path(source).has_extension()) return load_model(source);
-    throw Error(fmt::format("there is no network '{}'; give a .bnn file, or choose from {}", source,
-                            fmt::join(names, ", ")));
+  if (!is_built_in(source)) {
+    require_file(source);
+    return load_model(source);
   }
+  const std::string name = plain(source);
   const Dataset& images = data.train.empty() ? data.test : data.train;
-  if (images.empty()) return make_network(*name);
+  if (images.empty()) return make_network(name);
   try {
-    return make_network(*name, {.input = images.shape(), .classes = images.classes()});
+    return make_network(name, {.input = images.shape(), .classes = images.classes()});
   } catch (const Error& error) {
-    throw Error(fmt::format("{} does not fit images of {}: {}", *name, to_string(images.shape()),
+    throw Error(fmt::format("{} does not fit images of {}: {}", name, to_string(images.shape()),
                             error.what()));
   }
 }
 
-Images load_images(const fs::path& path, const Model& model) {
-  Array array = read_npy(path);
-  try {
-    const Shape shape = model.graph.input_shape();
-    arrange(array, shape);
-    restore_raw_range(array, model.preprocessing);
-    const Dataset unlabelled({.shape = shape, .class_names = {"unknown"}}, std::move(array.values),
-                             std::vector<int>(array.dims.front()));
-    return preprocessed(unlabelled, model.preprocessing);
-  } catch (const Error& error) {
-    throw Error(fmt::format("cannot use '{}': {}", path.string(), error.what()));
-  }
+ModelFile open_network(const Registry& registry, const std::string& source,
+                       const InputOptions& input) {
+  if (is_built_in(source)) return {load_network(source)};
+  require_file(source);
+  return open_model(registry, source, input);
 }
 
 }  // namespace bnnopt

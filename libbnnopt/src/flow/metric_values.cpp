@@ -11,6 +11,7 @@ namespace {
 void for_each_field(auto& metrics, auto&& visit) {
   visit("images", metrics.images);
   visit("accuracy", metrics.accuracy);
+  visit("majority", metrics.majority);
   visit("ece", metrics.ece);
   visit("ape", metrics.ape);
   visit("nll", metrics.nll);

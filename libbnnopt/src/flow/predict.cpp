@@ -6,9 +6,22 @@
 #include <chrono>
 
 #include "bnnopt/base/error.hpp"
+#include "bnnopt/learn/metrics.hpp"
 #include "bnnopt/learn/predictor.hpp"
 
 namespace bnnopt {
+
+std::vector<Verdict> verdicts_of(const Model& model, const Tensor& probabilities) {
+  std::vector<Verdict> verdicts;
+  for (const double entropy : entropies(probabilities)) {
+    const std::span<const float> row = probabilities.row(std::ssize(verdicts));
+    const auto label = static_cast<int>(std::ranges::max_element(row) - row.begin());
+    verdicts.push_back(
+        {label, model.class_names.empty() ? std::to_string(label) : model.class_names[label],
+         row[label], entropy});
+  }
+  return verdicts;
+}
 
 PredictSummary predict(const Registry& registry, const Model& model, const Images& images,
                        const PredictOptions& options, const ProgressCallback& progress) {

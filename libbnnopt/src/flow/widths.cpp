@@ -133,7 +133,9 @@ WidthSummary choose_widths(const Registry& registry, Model model, const Dataset&
   if (training.empty())
     throw Error(
         "widths are chosen on held-out training images; give data that has a training split");
-  const EvaluationSet set = make_splits({.train = training}, options.validation_images).validation;
+  const EvaluationSet set =
+      make_splits({.train = training, .validation = options.validation}, options.validation_images)
+          .validation;
   // If no prediction changes, up to three still might, at 95% confidence.
   if (options.margins.accuracy * set.labelled.size() < 3) {
     throw Error(fmt::format(

@@ -81,6 +81,13 @@ std::string checksum(const SafeTensors& file) {
   return fmt::format("{:08x}", crc);
 }
 
+// What a file holds only where it is not the default.
+void for_each_note(auto& model, auto&& visit) {
+  visit("imported", model.imported);
+  visit("inactive_dropout", model.inactive_dropout);
+  visit("undivided_data", model.undivided_data);
+}
+
 Model decode(SafeTensors file) {
   if (!file.metadata.contains("model") || file.metadata["crc32"] != checksum(file))
     throw Error("its checksum does not match its contents");
@@ -97,6 +104,10 @@ Model decode(SafeTensors file) {
       model.exit_policy = {policy->at("threshold").get<double>(),
                            from_name<ExitRule>("rule", policy->at("rule").get<std::string>())};
     }
+    if (const auto resize = description.find("resize"); resize != description.end())
+      model.resize = from_name<Resize>("resize", resize->get<std::string>());
+    for_each_note(model,
+                  [&](const char* name, auto& field) { field = description.value(name, field); });
     verify(model);
     return model;
   } catch (const Json::exception&) {
@@ -116,6 +127,10 @@ void save_model(const Model& model, const std::filesystem::path& path) {
                    {"trained", model.trained}};
   if (const ExitPolicy& policy = model.exit_policy; policy != ExitPolicy{})
     description["exit_policy"] = {{"threshold", policy.threshold}, {"rule", name_of(policy.rule)}};
+  if (model.resize) description["resize"] = name_of(*model.resize);
+  for_each_note(model, [&]<class Field>(const char* name, const Field& field) {
+    if (field != Field{}) description[name] = field;
+  });
   for (const Node& node : model.graph.nodes) description["layers"].push_back(describe(node, file));
   try {
     file.metadata = {{"format_version", format_version}, {"model", description.dump()}};

@@ -158,7 +158,8 @@ FitSummary fit(const TrainerFactory& backend, Model model, const Dataset& data,
   const Recipe& recipe = options.recipe;
   const int batch_size = std::min(recipe.batch_size, data.size());
   const std::int64_t batches = (data.size() + batch_size - 1) / batch_size;
-  const double epochs = recipe.epochs.value_or(default_epochs);
+  const double epochs = epochs_of(recipe, data.size());
+  const double rate = peak_rate(recipe, model.imported);
   const Images clean = preprocessed(data, model.preprocessing);
   const auto trainer = backend(model.graph, {.batch_size = batch_size,
                                              .update = update_rule(recipe),
@@ -185,11 +186,10 @@ FitSummary fit(const TrainerFactory& backend, Model model, const Dataset& data,
       if (!std::isfinite(batch_loss)) {
         throw Error(
             fmt::format("training diverged in epoch {} at a learning-rate of {}; use a lower one",
-                        epoch + 1, peak_rate(recipe)));
+                        epoch + 1, rate));
       }
       loss += (batch_loss - loss) / static_cast<double>(index + 1);
-      trainer->update(peak_rate(recipe) *
-                      rate_factor(recipe.schedule, timetable.middle_of_next_step()));
+      trainer->update(rate * rate_factor(recipe.schedule, timetable.middle_of_next_step()));
       timetable.step();
       watch.after_step(wrong, timetable);
       pruner.after_step(*trainer, timetable.done());

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -28,8 +29,16 @@ void validate(const Recipe& recipe) {
   if (const auto shift = recipe.shift) require(*shift >= 0, "shift", *shift, "0 or more pixels");
 }
 
-double peak_rate(const Recipe& recipe) {
-  return recipe.learning_rate.value_or(recipe.optimizer == UpdateMethod::sgd ? 0.1 : 0.01);
+double epochs_of(const Recipe& recipe, int images) {
+  constexpr double least_steps = 500;
+  const double steps = std::ceil(static_cast<double>(images) / recipe.batch_size);
+  return recipe.epochs.value_or(
+      std::clamp(std::ceil(least_steps / steps), default_epochs, 10 * default_epochs));
+}
+
+double peak_rate(const Recipe& recipe, bool imported) {
+  const double usual = recipe.optimizer == UpdateMethod::sgd ? 0.1 : 0.01;
+  return recipe.learning_rate.value_or(imported ? usual / 10 : usual);
 }
 
 double rate_factor(Schedule schedule, double fraction) {

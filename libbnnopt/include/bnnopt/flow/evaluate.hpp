@@ -36,7 +36,8 @@ struct Splits {
   EvaluationSet test;
 };
 
-/// Holds out `validation_images` of the training images; see `hold_out`. They are the same whatever
+/// Undivided data is `divided`. Unless it has validation images, holds out `validation_images` of
+/// the training images; see `hold_out`. They are the same whatever
 /// a run's seed, so a model that is trained again has never seen them.
 [[nodiscard]] Splits make_splits(const Data& data, int validation_images = 0);
 
@@ -112,6 +113,8 @@ struct Metrics {
   /// Empty for a network with one exit.
   std::vector<ExitMetrics> exits;
   ExitPolicy exit_policy;
+  /// The accuracy of always answering with the commonest class.
+  double majority = 0;
 
   bool operator==(const Metrics&) const = default;
 };

@@ -208,6 +208,9 @@ struct ExploreSummary {
 [[nodiscard]] ExploreSummary read_study(const std::filesystem::path& folder,
                                         const std::optional<Goal>& goal = {});
 
+/// The file of the network that the study in `folder` started from, as it was scored.
+[[nodiscard]] std::filesystem::path baseline_model(const std::filesystem::path& folder);
+
 /// Gives `test` to the reported designs of `summary` that lack it, as their search would have. Of
 /// `options` it takes the backend. Throws `Error` unless `test` has the study's test images.
 void add_test_scores(const Registry& registry, ExploreSummary& summary, const EvaluationSet& test,

@@ -34,6 +34,18 @@ struct PredictSummary {
   [[nodiscard]] double images_per_second() const { return probabilities.dim(0) / seconds; }
 };
 
+/// One image's likeliest class, and how sure that is.
+struct Verdict {
+  int label = 0;
+  /// The label, if the model has no names.
+  std::string name;
+  double confidence = 0;
+  /// Of the prediction, in nats.
+  double entropy = 0;
+};
+
+[[nodiscard]] std::vector<Verdict> verdicts_of(const Model& model, const Tensor& probabilities);
+
 /// Runs `model` as it is on one set of images. To serve many requests, keep a `Predictor` instead.
 [[nodiscard]] PredictSummary predict(const Registry& registry, const Model& model,
                                      const Images& images, const PredictOptions& options = {},

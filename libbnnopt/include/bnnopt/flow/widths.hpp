@@ -19,6 +19,8 @@ struct WidthOptions {
   Seed seed = 0;
   /// 0 for all cores.
   int threads = 0;
+  /// If not empty, the validation images, and none are held out.
+  Dataset validation;
 };
 
 struct WidthSummary {

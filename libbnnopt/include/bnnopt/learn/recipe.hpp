@@ -25,7 +25,7 @@ inline constexpr double default_epochs = 10;
 
 /// How to train. What is left unset follows from the update method and the data.
 struct Recipe {
-  /// May be a fraction. By default `default_epochs`.
+  /// May be a fraction. By default, see `epochs_of`.
   std::optional<double> epochs;
   /// A smaller data set is one batch.
   int batch_size = 128;
@@ -43,8 +43,12 @@ struct Recipe {
 /// Throws an `Error` that names the first field out of range.
 void validate(const Recipe& recipe);
 
-/// The recipe's own, or else that of its optimizer.
-[[nodiscard]] double peak_rate(const Recipe& recipe);
+/// The recipe's own, or else `default_epochs`. A small set gets more, up to ten times as many, to
+/// make 500 steps.
+[[nodiscard]] double epochs_of(const Recipe& recipe, int images);
+/// The recipe's own, or else that of its optimizer. A tenth of that suits the weights of a model
+/// that is `imported`, which tend to be much smaller than ours.
+[[nodiscard]] double peak_rate(const Recipe& recipe, bool imported);
 /// The share of the peak learning rate when `fraction` of the run is done.
 [[nodiscard]] double rate_factor(Schedule schedule, double fraction);
 

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <numeric>
 #include <vector>
 
 namespace bnnopt::exploration {
@@ -99,8 +100,11 @@ Limits limits_of(const Goal& goal, const Metrics& baseline) {
   Limits limits = goal.limits;
   // Predicting uniformly gives the best aPE, ECE and cost, so weights on those need the floor.
   if (!limits.min_accuracy && (rules.has_floor || goal.weights)) {
-    const double floor = goal.strategy == Strategy::pareto ? loose_floor(baseline)
-                                                           : baseline.accuracy - accuracy_allowance;
+    double floor = goal.strategy == Strategy::pareto ? loose_floor(baseline)
+                                                     : baseline.accuracy - accuracy_allowance;
+    // Where one class has most images, always naming it must not pass.
+    if (baseline.accuracy > baseline.majority)
+      floor = std::max(floor, std::midpoint(baseline.majority, baseline.accuracy));
     // Rounded, so that a design exactly on the floor is not below it by the last bit.
     limits.min_accuracy = std::max(std::floor(floor * 1e9 + 1e-3) / 1e9, 0.0);
   }

@@ -42,8 +42,8 @@ void for_each_field(auto& lengths, auto&& visit) {
   visit("cut", lengths.cut);
 }
 
-Lengths asked_for(const ExploreOptions& options, double epochs_per_step) {
-  const double full = options.training.recipe.epochs.value_or(default_epochs);
+Lengths asked_for(const ExploreOptions& options, int images, double epochs_per_step) {
+  const double full = epochs_of(options.training.recipe, images);
   const double brief = std::clamp(std::ceil(least_trial_steps * epochs_per_step), full / 5, full);
   return {.baseline = {full},
           .trial = {options.trial_epochs.value_or(options.warm_start ? brief : full)},
@@ -126,7 +126,7 @@ Lengths plan_lengths(const ExploreOptions& options, int images, bool trained,
                      const EpochTimer& time_epoch) {
   const Recipe& recipe = options.training.recipe;
   const double epochs_per_step = std::min(1.0, 1.0 * recipe.batch_size / images);
-  Lengths lengths = asked_for(options, epochs_per_step);
+  Lengths lengths = asked_for(options, images, epochs_per_step);
   if (!options.minutes) return lengths;
 
   const double budget = *options.minutes * 60;

@@ -9,6 +9,7 @@
 #include <span>
 #include <type_traits>
 
+#include "bnnopt/data/split.hpp"
 #include "flow/explore/goal.hpp"
 
 namespace bnnopt::exploration {
@@ -66,15 +67,9 @@ std::string text_of(const Model& network) {
 
 std::string text_of(const Dataset& data) {
   if (data.empty()) return "none";
-  Digest digest;
-  digest.add_all(data.labels());
-  digest.add(data.description().mirror_invariant);
-  std::vector<float> values(data.shape().size());
-  for (int image = 0; image < data.size(); ++image) {
-    data.read(image, values);
-    digest.add_all(values);
-  }
-  return fmt::format("{} images, checksum {}", data.size(), digest.text());
+  return fmt::format("{} images{}, checksum {}", data.size(),
+                     data.description().mirror_invariant ? " that may be mirrored" : "",
+                     checksum_of(data));
 }
 
 template <class Value>

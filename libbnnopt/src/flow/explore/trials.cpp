@@ -25,9 +25,9 @@ constexpr double ape_heredity = 0.5;
 constexpr double longest_trial_share = 0.25;
 
 // A short run cannot rebuild what a high rate tears down, and a long one gains from it.
-double warm_rate(const Recipe& recipe, double steps) {
+double warm_rate(double usual, double steps) {
   constexpr double steps_at_usual_rate = 1500;
-  return peak_rate(recipe) * std::clamp(std::sqrt(steps / steps_at_usual_rate), 0.5, 2.0);
+  return usual * std::clamp(std::sqrt(steps / steps_at_usual_rate), 0.5, 2.0);
 }
 
 }  // namespace
@@ -135,7 +135,7 @@ TrainOptions Trials::training_of(const NamedValues& params, const Length& length
   recipe.epochs = length.epochs;
   if (is_warm && !recipe.learning_rate) {
     const double steps = lengths_.typical_epochs(length) * splits_.train.size() / recipe.batch_size;
-    recipe.learning_rate = warm_rate(recipe, steps);
+    recipe.learning_rate = warm_rate(peak_rate(recipe, designs_.network().imported), steps);
   }
   training.soft_targets = soft_targets_;
   training.cutoffs = {.seconds = length.seconds};
@@ -172,7 +172,7 @@ NamedValues Trials::run(const Trial& trial, const ProgressCallback& progress) co
                     designs_.network(), training.design);
   } else {
     start.model = designs_.network();
-    start.model.trained = false;
+    start.model.trained = start.model.imported = false;
   }
   training.design = start.design;
   return perform(registry_, std::move(start.model), splits_, options_, std::move(run), progress);

@@ -1,0 +1,1 @@
+bnnopt_add_test(inputs bnnopt::gp bnnopt::onednn)
