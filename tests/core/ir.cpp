@@ -89,6 +89,14 @@ TEST_CASE("the other ops give hand-worked values", "[ir]") {
   CHECK(output_of(Activation{Function::leaky_relu, 0.25}, {line}) == Numbers{-0.5, 3, 7});
   CHECK(Activation{Function::sigmoid}(std::log(3)) == Approx(0.75));
   CHECK(Activation{Function::tanh}(std::log(2)) == Approx(0.6));
+  CHECK(Activation{Function::elu, 2}(-std::log(4)) == Approx(-1.5));
+  CHECK(Activation{Function::selu}(2) == Approx(2.101402));
+  CHECK(Activation{Function::selu}(-50) == Approx(-1.758099));
+  CHECK(output_of(Activation{Function::hard_sigmoid, 0.125}, {line}) == Numbers{0.25, 0.875, 1});
+  CHECK(Activation{Function::hard_swish}(-2) == Approx(-1.0 / 3));
+  CHECK(Activation{Function::silu}(std::log(3)) == Approx(0.75 * std::log(3)));
+  CHECK(Activation{Function::gelu}(-1) == Approx(-0.158655));
+  CHECK(Activation{Function::gelu_tanh}(-1) == Approx(-0.158808));
 
   const BatchNorm norm{Tensor({2}, {2, -4}), Tensor({2}, {10, 20}), Tensor({2}, {1, 0}),
                        Tensor({2}, {1, 13}), 3};

@@ -54,7 +54,8 @@ class RandomNetwork {
 
   NodeId activation(NodeId value) {
     if (one_in(2)) return net_.relu(value);
-    return net_.activation(value, {static_cast<Function>(1 + random_.below(4)), 0.2});
+    constexpr int others = names_of(Function{}).size() - 1;
+    return net_.activation(value, {static_cast<Function>(1 + random_.below(others)), 0.2});
   }
 
   NodeId tail(NodeId value) {

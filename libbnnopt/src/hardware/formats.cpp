@@ -80,8 +80,15 @@ FixedType type_for(const Node& node, double magnitude, int bits, std::span<const
       case Function::relu6:
         return FixedType::holding(std::min(wanted, 6.0), bits, false);
       case Function::leaky_relu:
+      case Function::elu:
+      case Function::selu:
+      case Function::hard_swish:
+      case Function::silu:
+      case Function::gelu:
+      case Function::gelu_tanh:
         return any;
       case Function::sigmoid:
+      case Function::hard_sigmoid:
         return {bits, 0, false};
       case Function::tanh:
         return {bits, 1, true};

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "bnnopt/base/error.hpp"
-#include "bnnopt/base/names.hpp"
 #include "bnnopt/ir/topology.hpp"
 #include "bnnopt/ir/verify.hpp"
 
@@ -58,9 +57,7 @@ NodeId GraphBuilder::batch_norm(NodeId value) {
 }
 
 NodeId GraphBuilder::activation(NodeId value, const Activation& activation) {
-  const bool is_relu =
-      activation.function != Function::sigmoid && activation.function != Function::tanh;
-  return append(is_relu ? "relu" : std::string(name_of(activation.function)), activation, {value});
+  return append(std::string(activation.family()), activation, {value});
 }
 
 NodeId GraphBuilder::relu(NodeId value) { return activation(value, {Function::relu}); }

@@ -21,6 +21,7 @@ namespace {
 constexpr int max_accumulator_bits = 48;
 constexpr int factor_bits = 17;
 constexpr int lookup_bits = 10;
+constexpr int wide_lookup_bits = 12;
 
 fixed::Factor factor_of(double value) {
   const FixedType type = FixedType::holding(std::max(value, 0x1p-8), factor_bits, false);
@@ -128,11 +129,19 @@ bool clips_at_zero(const Activation& op) {
   return op.function == Function::relu || op.function == Function::relu6;
 }
 
-fixed::Op activation_of(const Activation& op, const FixedType& type) {
+FixedType lookup_index(Function function, const FixedType& input) {
+  // Beyond 8 the sigmoid is flat to within 1e-3, and so is tanh beyond 4.
+  if (function == Function::sigmoid) return {lookup_bits, 4, true};
+  if (function == Function::tanh) return {lookup_bits, 3, true};
+  // Most others grow without bound, so their tables span all that the input can hold.
+  const int sign = input.is_signed ? 0 : 1;
+  return {std::min(input.bits + sign, wide_lookup_bits), input.integer_bits + sign, true};
+}
+
+fixed::Op activation_of(const Activation& op, const FixedType& input, const FixedType& type) {
   if (clips_at_zero(op)) return fixed::Rectifier{factor_of(0)};
   if (op.function == Function::leaky_relu) return fixed::Rectifier{factor_of(op.slope)};
-  // Beyond 8 the sigmoid is flat to within 1e-3, and so is tanh beyond 4.
-  fixed::Lookup lookup{.index = {lookup_bits, op.function == Function::sigmoid ? 4 : 3, true}};
+  fixed::Lookup lookup{.index = lookup_index(op.function, input)};
   for (auto code = lookup.index.min_code(); code <= lookup.index.max_code(); ++code)
     lookup.table.push_back(static_cast<std::int32_t>(type.encode(op(lookup.index.decode(code)))));
   return lookup;
@@ -174,7 +183,8 @@ class Quantizer {
             [&](const BatchNorm& op) { return append(linear_of(op, formats_[id], source().type)); },
             [&](const Activation& op) {
               const bool merges = clips_at_zero(op) && can_absorb_relu(node.inputs[0]);
-              const int layer = merges ? inputs[0] : append(activation_of(op, formats_[id].value));
+              const int layer =
+                  merges ? inputs[0] : append(activation_of(op, source().type, formats_[id].value));
               network_.layers[layer].type = formats_[id].value;
               network_.layers[layer].capped = op.function == Function::relu6;
               return layer;

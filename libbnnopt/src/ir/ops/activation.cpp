@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "bnnopt/base/error.hpp"
+#include "bnnopt/base/names.hpp"
 
 namespace bnnopt {
 
@@ -21,13 +23,36 @@ double Activation::operator()(double x) const {
       return 1 / (1 + std::exp(-x));
     case Function::tanh:
       return std::tanh(x);
+    case Function::elu:
+      return x > 0 ? x : slope * std::expm1(x);
+    case Function::selu:
+      return selu_gain * Activation{Function::elu, selu_slope}(x);
+    case Function::hard_sigmoid:
+      return std::clamp(slope * x + 0.5, 0.0, 1.0);
+    case Function::hard_swish:
+      return x * Activation{Function::hard_sigmoid, 1.0 / 6}(x);
+    case Function::silu:
+      return x * Activation{Function::sigmoid}(x);
+    case Function::gelu:
+      return x * std::erfc(-x / std::numbers::sqrt2) / 2;
+    case Function::gelu_tanh:
+      return x * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * x * (1 + gelu_cubic * x * x))) /
+             2;
   }
   throw InternalError("unknown activation function");
 }
 
+std::string_view Activation::family() const {
+  return function == Function::relu6 || function == Function::leaky_relu ? "relu"
+                                                                         : name_of(function);
+}
+
+bool Activation::has_valid_slope() const {
+  return std::isfinite(slope) && slope >= 0 && (slope <= 1 || function == Function::elu);
+}
+
 Shape Activation::output_shape(std::span<const Shape> inputs) const {
-  if (std::isnan(slope) || slope < 0 || slope > 1)
-    throw Error(fmt::format("its slope is {}; use 0 to 1", slope));
+  if (!has_valid_slope()) throw Error(fmt::format("its slope is {}; use 0 to 1", slope));
   return only_input(inputs);
 }
 

@@ -23,6 +23,13 @@ std::optional<Rectifier> as_rectifier(const Activation& activation) {
       return Rectifier{.slope = static_cast<float>(activation.slope)};
     case Function::sigmoid:
     case Function::tanh:
+    case Function::elu:
+    case Function::selu:
+    case Function::hard_sigmoid:
+    case Function::hard_swish:
+    case Function::silu:
+    case Function::gelu:
+    case Function::gelu_tanh:
       break;
   }
   return std::nullopt;

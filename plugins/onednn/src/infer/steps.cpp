@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <span>
 
 #include "bnnopt/base/error.hpp"
 #include "common/threads.hpp"
@@ -17,6 +18,8 @@ struct Eltwise {
   dnnl::algorithm algorithm;
   float alpha = 0;
   float beta = 0;
+  // Multiplies the result.
+  float gain = 1;
 };
 
 Eltwise as_eltwise(const Activation& op) {
@@ -31,8 +34,30 @@ Eltwise as_eltwise(const Activation& op) {
       return {dnnl::algorithm::eltwise_logistic};
     case Function::tanh:
       return {dnnl::algorithm::eltwise_tanh};
+    case Function::elu:
+      return {dnnl::algorithm::eltwise_elu, static_cast<float>(op.slope)};
+    case Function::selu:
+      return {dnnl::algorithm::eltwise_elu, selu_slope, 0, selu_gain};
+    case Function::hard_swish:
+      return {dnnl::algorithm::eltwise_hardswish, 1.0F / 6, 0.5F};
+    case Function::silu:
+      return {dnnl::algorithm::eltwise_swish, 1};
+    case Function::gelu:
+      return {dnnl::algorithm::eltwise_gelu_erf};
+    case Function::gelu_tanh:
+      return {dnnl::algorithm::eltwise_gelu_tanh};
+    case Function::hard_sigmoid:
+      break;
   }
-  throw InternalError("unknown activation function");
+  throw InternalError("oneDNN has no such activation function");
+}
+
+// oneDNN 2.6 lacks it.
+Step hard_sigmoid_step(float slope, const Value& input, const Value& output) {
+  return [&input, &output, slope] {
+    std::transform(input.data, input.data + input.size(), output.data,
+                   [slope](float x) { return std::clamp(slope * x + 0.5F, 0.0F, 1.0F); });
+  };
 }
 
 // One loop of a copy between two arrangements of the same elements.
@@ -83,15 +108,19 @@ Step batch_norm_step(const BatchNorm& op, const Value& input, const Value& outpu
 
 Step activation_step(const Activation& op, const Value& input, const Value& output,
                      Workspace& workspace) {
+  if (op.function == Function::hard_sigmoid)
+    return hard_sigmoid_step(static_cast<float>(op.slope), input, output);
   const ThreadLimit alone(1);
-  const auto [algorithm, alpha, beta] = as_eltwise(op);
+  const auto [algorithm, alpha, beta, gain] = as_eltwise(op);
   const Layout flat({input.size()}, dnnl::memory::data_type::f32, dnnl::memory::format_tag::x);
   const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
   const Primitive apply(describe_eltwise(engine, own_scratchpad(), algorithm, flat, alpha, beta),
                         1);
   workspace.reserve(apply.scratchpad_bytes());
-  return [&input, &output, &workspace, engine, apply] {
+  return [&input, &output, &workspace, engine, apply, factor = gain] {
     apply(input.data, output.data, workspace.scratch);
+    if (factor == 1) return;
+    for (float& value : std::span(output.data, input.size())) value *= factor;
   };
 }
 

@@ -7,6 +7,13 @@
 
 namespace bnnopt::onednn {
 
+/// Whether the derivative needs the function's input. That of a monotonic one follows from its
+/// output, which the next layer keeps anyway.
+constexpr bool derives_from_input(Function function) {
+  return function == Function::hard_swish || function == Function::silu ||
+         function == Function::gelu || function == Function::gelu_tanh;
+}
+
 struct ElementwiseKernels {
   void (*from_floats)(const float* source, void* target, std::int64_t count);
   void (*to_floats)(const void* source, float* target, std::int64_t count);
@@ -15,8 +22,8 @@ struct ElementwiseKernels {
   void (*multiply)(const void* source, const float* factors, std::int64_t period, void* target,
                    std::int64_t count);
   void (*activate)(const Activation& op, const void* x, void* y, std::int64_t count);
-  /// Each function's derivative follows from its output, so its input need not be kept.
-  void (*activate_backward)(const Activation& op, const void* y, const void* dy, void* dx,
+  /// `kept` is the function's output or its input, as `derives_from_input` says.
+  void (*activate_backward)(const Activation& op, const void* kept, const void* dy, void* dx,
                             std::int64_t count);
 };
 

@@ -43,24 +43,26 @@ Slot record_masking(Recorder& recorder, NodeId node, const Slot& values, const f
 
 void record_activation(Recorder& recorder, NodeId node) {
   const NodeId input = recorder.graph[node].inputs[0];
+  const auto op = std::get<Activation>(recorder.graph[node].op);
   const Slot y = recorder.allocate_like(node);
-  recorder.then(
-      [activate = recorder.elementwise.activate, op = std::get<Activation>(recorder.graph[node].op),
-       x = recorder.value(input).get(), y = y.get(), size = recorder.graph[node].shape.size()](
-          Run& run) { activate(op, x, y, run.images * size); });
+  recorder.then([activate = recorder.elementwise.activate, op, x = recorder.value(input).get(),
+                 y = y.get(), size = recorder.graph[node].shape.size()](Run& run) {
+    activate(op, x, y, run.images * size);
+  });
   recorder.define(node, y);
+  const Slot kept = derives_from_input(op.function) ? recorder.value(input) : y;
   recorder.on_backward(node, [=, &recorder] {
-    recorder.give_gradient(input, record_activation_backward(recorder, node, y));
+    recorder.give_gradient(input, record_activation_backward(recorder, node, kept));
   });
 }
 
-Slot record_activation_backward(Recorder& recorder, NodeId node, const Slot& y) {
+Slot record_activation_backward(Recorder& recorder, NodeId node, const Slot& kept) {
   const Slot dy = recorder.take_gradient(node);
   Slot dx = recorder.allocate_like(node);
   recorder.then([backward = recorder.elementwise.activate_backward,
-                 op = std::get<Activation>(recorder.graph[node].op), y = y.get(), dy = dy.get(),
-                 dx = dx.get(), size = recorder.graph[node].shape.size()](Run& run) {
-    backward(op, y, dy, dx, run.images * size);
+                 op = std::get<Activation>(recorder.graph[node].op), kept = kept.get(),
+                 dy = dy.get(), dx = dx.get(), size = recorder.graph[node].shape.size()](Run& run) {
+    backward(op, kept, dy, dx, run.images * size);
   });
   return dx;
 }

@@ -61,7 +61,8 @@ void record_input_gradient(Recorder& recorder, NodeId layer, Parameter& weights,
 [[nodiscard]] Slot record_interleaving(Recorder& recorder, NodeId node, const Slot& separate);
 /// The reverse.
 [[nodiscard]] Slot record_separating(Recorder& recorder, NodeId node, const Slot& interleaved);
-/// The gradient at the input of the activation `node`, whose output is `y`.
-[[nodiscard]] Slot record_activation_backward(Recorder& recorder, NodeId node, const Slot& y);
+/// The gradient at the input of the activation `node`, from the value that
+/// `derives_from_input` asks for.
+[[nodiscard]] Slot record_activation_backward(Recorder& recorder, NodeId node, const Slot& kept);
 
 }  // namespace bnnopt::onednn
