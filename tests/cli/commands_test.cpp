@@ -75,9 +75,10 @@ TEST_CASE("an ONNX file goes wherever a model does") {
   workspace.succeed("predict plain/model.onnx --data data --input-range 0 255 --out q.npy");
   CHECK(workspace.read("p.npy") == workspace.read("q.npy"));
 
-  const Json study = json_of(workspace,
-                             "search plain/model.onnx --data data --trials 2 --epochs 2 "
-                             "--batch-size 20 --threads 1 --finalists 0 --out study");
+  const Json study =
+      json_of(workspace,
+              "search plain/model.onnx --data data --trials 2 --epochs 2 "
+              "--batch-size 20 --threads 1 --finalists 0 --min-accuracy 0 --out study");
   CHECK(study.at("best").at("test").at("images") == Workspace::test_images / 2);
   CHECK(json_of(workspace, "select study --data data").at("best") == study.at("best"));
   workspace.succeed(

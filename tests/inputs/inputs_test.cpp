@@ -221,7 +221,10 @@ TEST_CASE_METHOD(Imports, "where one class has most images, naming it always is 
     return all.subset(images);
   };
   splits = make_splits({.train = rare_stripes(1000, 1), .validation = rare_stripes(200, 2)});
-  const ExploreSummary summary = run(options_for("study", 1));
+  ExploreOptions options = options_for("study", 1);
+  options.training.recipe.epochs = 30;
+  options.finalists = 0;
+  const ExploreSummary summary = run(options);
   CHECK(summary.baseline.majority == Approx(200.0 / 204));
   CHECK(summary.limits.min_accuracy > summary.baseline.majority);
 }
