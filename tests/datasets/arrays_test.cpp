@@ -49,6 +49,7 @@ TEST_CASE("read_npy honours type, byte order and axis order") {
   CHECK(floats("<i8", raw_bytes(std::vector<std::int64_t>{255, -2})) == Floats{255, -2});
   CHECK(floats(">u2", {1, 0, 0, 2}) == Floats{256, 2});
   CHECK(floats("|i1", "\xff\x01") == Floats{-1, 1});
+  CHECK(floats("<f2", raw_bytes(std::vector<std::uint16_t>{0xC100, 1})) == Floats{-2.5, 0x1p-24});
 
   const Array transposed =
       read(npy_bytes("'descr': '|u1', 'fortran_order': True, 'shape': (2, 3)", {1, 4, 2, 5, 3, 6}));
@@ -59,6 +60,10 @@ TEST_CASE("A bad .npy file is refused with its name and the cause") {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"PK\x03\x04", "not a .npy file"},
       {npy_bytes("'descr': '|O', 'shape': (1,)", "pickle"), "its type '|O'"},
+      {npy_bytes("'descr': '|S2', 'shape': (1,)", "ab"), "holds strings"},
+      {npy_bytes("'descr': [('a', '<f4')], 'shape': (1,)", "abcd"), "named fields"},
+      {npy_bytes("'descr': '|u1', 'shape': (1,)", "ab"), "longer than its header says"},
+      {"\x93NUMPY" + std::string{2, 0, 0, 0, 0, 127}, "header is over"},
       {npy_bytes("'descr': '|u1'", ""), "no shape"},
       {npy_bytes("'descr': '|u1', 'shape': (-1,)", ""), "out of range"},
       {npy_bytes("'descr': '|u1', 'shape': (99999999999,)", ""), "out of range"},

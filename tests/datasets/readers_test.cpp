@@ -1,62 +1,15 @@
-#include <archive.h>
-#include <archive_entry.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>
-#include <map>
 
-#include "bnnopt/flow/load.hpp"
-#include "bnnopt/plugins/datasets.hpp"
+#include "fixtures.hpp"
 #include "support/catch.hpp"
 #include "support/data_files.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace bnnopt::test {
 namespace {
-
-namespace fs = std::filesystem;
-using Files = std::map<std::string, std::string>;
-
-Data load(const fs::path& source, const ReadOptions& options = {}) {
-  Registry registry;
-  register_datasets(registry);
-  return load_data(registry, source, options);
-}
-
-void write_all(const fs::path& folder, const Files& files) {
-  for (const auto& [name, bytes] : files) write_file(folder / name, bytes);
-}
-
-std::string packed(const Files& files, int format, int filter) {
-  std::string bytes(1U << 20U, '\0');
-  std::size_t size = 0;
-  archive* writer = archive_write_new();
-  archive_write_set_format(writer, format);
-  archive_write_add_filter(writer, filter);
-  archive_write_open_memory(writer, bytes.data(), bytes.size(), &size);
-  for (const auto& [name, content] : files) {
-    archive_entry* entry = archive_entry_new();
-    archive_entry_set_pathname(entry, name.c_str());
-    archive_entry_set_filetype(entry, AE_IFREG);
-    archive_entry_set_size(entry, std::ssize(content));
-    archive_write_header(writer, entry);
-    archive_write_data(writer, content.data(), content.size());
-    archive_entry_free(entry);
-  }
-  archive_write_free(writer);
-  return bytes.substr(0, size);
-}
-
-std::string gzipped(const std::string& bytes) {
-  return packed({{"data", bytes}}, ARCHIVE_FORMAT_RAW, ARCHIVE_FILTER_GZIP);
-}
-
-std::vector<float> pixels_of(const Dataset& data, int image) {
-  std::vector<float> values(data.shape().size());
-  data.read(image, values);
-  return values;
-}
 
 const std::string train_images = idx_bytes({2, 2, 3}, {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, '\xff'});
 const std::string train_labels = idx_bytes({2}, {2, 0});

@@ -11,6 +11,20 @@
 
 namespace bnnopt {
 
+namespace {
+
+void require_classes(const Dataset& data) {
+  for (int image = 0; image < data.size(); ++image) {
+    const int label = data.labels()[image];
+    if (label < 0 || label >= data.classes()) {
+      throw Error(fmt::format("image {} has the label {}, but there are {} classes", image, label,
+                              data.classes()));
+    }
+  }
+}
+
+}  // namespace
+
 Dataset::Dataset(Description description, Pixels pixels, std::vector<int> labels)
     : description_(std::move(description)),
       pixels_(std::make_shared<const Pixels>(std::move(pixels))),
@@ -23,12 +37,7 @@ Dataset::Dataset(Description description, Pixels pixels, std::vector<int> labels
     throw Error(fmt::format("{} values are not {} images of {}, one for each label", values, size(),
                             to_string(shape())));
   }
-  for (int image = 0; image < size(); ++image) {
-    if (labels_[image] < 0 || labels_[image] >= classes()) {
-      throw Error(fmt::format("image {} has the label {}, but there are {} classes", image,
-                              labels_[image], classes()));
-    }
-  }
+  require_classes(*this);
   if (const auto* floats = std::get_if<std::vector<float>>(pixels_.get())) {
     const auto bad =
         std::ranges::find_if(*floats, [](float value) { return !std::isfinite(value); });
@@ -65,6 +74,20 @@ Dataset Dataset::first(int count) const {
   std::vector<int> images(std::clamp(count, 0, size()));
   std::iota(images.begin(), images.end(), 0);
   return subset(images);
+}
+
+Dataset Dataset::relabelled(std::vector<std::string> class_names, std::vector<int> labels) const {
+  if (std::ssize(labels) != size())
+    throw Error(fmt::format("{} labels are not one for each of {} images", labels.size(), size()));
+  Dataset result = *this;
+  result.description_.class_names = std::move(class_names);
+  result.labels_ = std::move(labels);
+  require_classes(result);
+  return result;
+}
+
+bool Dataset::is_8_bit() const {
+  return pixels_ && std::holds_alternative<std::vector<std::uint8_t>>(*pixels_);
 }
 
 }  // namespace bnnopt

@@ -4,7 +4,11 @@
 #include <archive_entry.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <exception>
+#include <limits>
+
+#include "naming.hpp"
 
 namespace bnnopt::datasets {
 
@@ -16,6 +20,13 @@ namespace fs = std::filesystem;
 class Archive {
  public:
   explicit Archive(const fs::path& path) : file_(path) {
+    if (extension_of(path) == ".npz") {
+      // A zip file's index is at its end, so this tells a truncated one at once, and can skip.
+      archive_read_support_format_zip_seekable(handle_.get());
+      check(archive_read_open_filename(handle_.get(), path.c_str(), buffer_.size()));
+      is_streamed_ = false;
+      return;
+    }
     archive_read_support_filter_xz(handle_.get());
     archive_read_support_filter_bzip2(handle_.get());
     archive_read_support_format_tar(handle_.get());
@@ -27,7 +38,7 @@ class Archive {
   archive_entry* next_member() {
     archive_entry* entry = nullptr;
     if (check(archive_read_next_header(handle_.get(), &entry)) != ARCHIVE_EOF) return entry;
-    while (file_.read(buffer_) > 0) {
+    while (is_streamed_ && file_.read(buffer_) > 0) {
     }
     return nullptr;
   }
@@ -36,6 +47,12 @@ class Archive {
     const la_ssize_t count = archive_read_data(handle_.get(), bytes.data(), bytes.size());
     if (count < 0) fail();
     return count;
+  }
+
+  [[nodiscard]] double capacity_of(archive_entry* entry) const {
+    if (archive_entry_size_is_set(entry) == 0) return std::numeric_limits<double>::infinity();
+    const auto claimed = static_cast<double>(archive_entry_size(entry));
+    return is_streamed_ ? claimed : std::min(claimed, file_.capacity() * max_deflate_ratio);
   }
 
  private:
@@ -63,17 +80,21 @@ class Archive {
 
   FileSource file_;
   std::vector<std::uint8_t> buffer_ = std::vector<std::uint8_t>(1U << 20U);
+  bool is_streamed_ = true;
   std::exception_ptr failure_;
   std::unique_ptr<archive, int (*)(archive*)> handle_{archive_read_new(), archive_read_free};
 };
 
 class Member : public Source {
  public:
-  Member(std::string name, Archive& archive) : Source(std::move(name)), archive_(archive) {}
+  Member(std::string name, Archive& archive, double capacity)
+      : Source(std::move(name)), archive_(archive), capacity_(capacity) {}
   std::size_t read(std::span<std::uint8_t> bytes) override { return archive_.read(bytes); }
+  [[nodiscard]] double capacity() const override { return capacity_; }
 
  private:
   Archive& archive_;
+  double capacity_;
 };
 
 }  // namespace
@@ -89,7 +110,7 @@ void for_each_member(const fs::path& path, const MemberVisitor& visit) {
   while (archive_entry* entry = archive.next_member()) {
     const char* name = archive_entry_pathname(entry);
     if (name == nullptr || archive_entry_filetype(entry) != AE_IFREG) continue;
-    Member member(fmt::format("{}:{}", path.string(), name), archive);
+    Member member(fmt::format("{}:{}", path.string(), name), archive, archive.capacity_of(entry));
     visit(name, member);
   }
 }

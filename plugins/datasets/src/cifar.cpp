@@ -7,6 +7,7 @@
 
 #include "archive.hpp"
 #include "cifar_layout.hpp"
+#include "fetch.hpp"
 #include "readers.hpp"
 #include "source.hpp"
 
@@ -166,7 +167,7 @@ class Batches {
   std::vector<Records> batches_;
 };
 
-class CifarReader : public DataReader {
+class CifarReader : public PublishedReader {
  public:
   [[nodiscard]] std::string format() const override {
     return "the binary version of CIFAR-10 or CIFAR-100, as a folder or an archive";
@@ -197,11 +198,10 @@ class CifarReader : public DataReader {
     return batches.finish();
   }
 
-  [[nodiscard]] std::vector<StandardSet> standard_sets() const override {
-    std::vector<StandardSet> sets;
+  [[nodiscard]] std::vector<std::string> standard_sets() const override {
+    std::vector<std::string> sets;
     sets.reserve(cifar_layouts.size());
-    for (const CifarLayout& layout : cifar_layouts)
-      sets.push_back({std::string(layout.name), "unpack " + layout.archive()});
+    for (const CifarLayout& layout : cifar_layouts) sets.emplace_back(layout.name);
     return sets;
   }
 };

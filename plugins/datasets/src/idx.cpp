@@ -10,6 +10,7 @@
 #include <map>
 #include <optional>
 
+#include "fetch.hpp"
 #include "readers.hpp"
 #include "source.hpp"
 
@@ -137,7 +138,7 @@ std::vector<int> read_labels(const SplitFiles& files) {
   return {idx.values.begin(), idx.values.end()};
 }
 
-Dataset read_images(const SplitFiles& files, std::vector<int> labels, int classes) {
+Dataset read_split(const SplitFiles& files, std::vector<int> labels, int classes) {
   if (labels.empty()) return {};
   IdxFile idx = read_idx(files.images, 3, 4);
   if (idx.dims[0] != std::ssize(labels)) {
@@ -153,7 +154,7 @@ Dataset read_images(const SplitFiles& files, std::vector<int> labels, int classe
   return {std::move(description), std::move(idx.values), std::move(labels)};
 }
 
-class IdxReader : public DataReader {
+class IdxReader : public PublishedReader {
  public:
   [[nodiscard]] std::string format() const override {
     return "a folder of IDX files such as train-images-idx3-ubyte.gz";
@@ -176,8 +177,8 @@ class IdxReader : public DataReader {
     for (const int label : train_labels) classes = std::max(classes, label + 1);
     for (const int label : test_labels) classes = std::max(classes, label + 1);
 
-    Data data{.test = read_images(test, std::move(test_labels), classes)};
-    if (options.needs_train) data.train = read_images(train, std::move(train_labels), classes);
+    Data data{.test = read_split(test, std::move(test_labels), classes)};
+    if (options.needs_train) data.train = read_split(train, std::move(train_labels), classes);
     if (!data.train.empty() && !data.test.empty() && data.train.shape() != data.test.shape()) {
       throw Error(fmt::format("'{}' has images of {}, but '{}' of {}; use files of one data set",
                               train.images.string(), to_string(data.train.shape()),
@@ -186,9 +187,8 @@ class IdxReader : public DataReader {
     return data;
   }
 
-  [[nodiscard]] std::vector<StandardSet> standard_sets() const override {
-    return {{"mnist", "put its four IDX files"},
-            {"fashion-mnist", "install dataset-fashion-mnist, or put its four IDX files"}};
+  [[nodiscard]] std::vector<std::string> standard_sets() const override {
+    return {"mnist", "fashion-mnist"};
   }
 };
 

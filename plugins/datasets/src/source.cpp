@@ -14,12 +14,22 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr unsigned buffer_bytes = 1U << 18U;
-constexpr double max_deflate_ratio = 1032;
 
 bool looks_like_html(std::span<const std::uint8_t> start) {
   std::string text;
   for (const std::uint8_t letter : start) text += static_cast<char>(std::tolower(letter));
   return text.find("<html") != std::string::npos || text.find("<!doctype") != std::string::npos;
+}
+
+std::vector<fs::path> entries_in(const fs::path& folder, bool are_folders) {
+  std::vector<fs::path> paths;
+  if (!fs::is_directory(folder)) return paths;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    if ((are_folders ? entry.is_directory() : entry.is_regular_file()) && !is_hidden(entry))
+      paths.push_back(entry);
+  }
+  std::ranges::sort(paths);
+  return paths;
 }
 
 }  // namespace
@@ -36,8 +46,8 @@ FileSource::FileSource(const fs::path& path)
   start.resize(FileSource::read(start));
   if (start.empty()) throw damaged("it is empty");
   if (looks_like_html(start)) throw damaged("it looks like HTML, as a failed download does");
-  capacity_ = static_cast<double>(fs::file_size(path)) *
-              (gzdirect(file_.get()) == 1 ? 1 : max_deflate_ratio);
+  size_ = static_cast<double>(fs::file_size(path));
+  capacity_ = size_ * (gzdirect(file_.get()) == 1 ? 1 : max_deflate_ratio);
   gzrewind(file_.get());
 }
 
@@ -51,16 +61,17 @@ std::size_t FileSource::read(std::span<std::uint8_t> bytes) {
   return count;
 }
 
-std::vector<fs::path> files_in(const fs::path& folder) {
-  std::vector<fs::path> files;
-  if (!fs::is_directory(folder)) return files;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    if (entry.is_regular_file() && !entry.path().filename().string().starts_with('.')) {
-      files.push_back(entry);
-    }
-  }
-  std::ranges::sort(files);
-  return files;
+double FileSource::fraction() const {
+  return std::clamp(static_cast<double>(gzoffset(file_.get())) / size_, 0.0, 1.0);
+}
+
+std::vector<fs::path> files_in(const fs::path& folder) { return entries_in(folder, false); }
+
+std::vector<fs::path> folders_in(const fs::path& folder) { return entries_in(folder, true); }
+
+bool is_hidden(const fs::path& path) {
+  const std::string name = path.filename().string();
+  return name.starts_with('.') || name.starts_with("~$") || name == "__MACOSX" || name == "@eaDir";
 }
 
 }  // namespace bnnopt::datasets

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <memory>
 
+#include "fetch.hpp"
 #include "mat_file.hpp"
 #include "readers.hpp"
 
@@ -87,7 +88,7 @@ Dataset read_split(const fs::path& path) {
   return {std::move(description), std::move(pixels), std::move(labels)};
 }
 
-class SvhnReader : public DataReader {
+class SvhnReader : public PublishedReader {
  public:
   [[nodiscard]] std::string format() const override {
     return fmt::format("a folder with SVHN's {} and {}", train_name, test_name);
@@ -105,9 +106,7 @@ class SvhnReader : public DataReader {
             read_split(folder / test_name)};
   }
 
-  [[nodiscard]] std::vector<StandardSet> standard_sets() const override {
-    return {{"svhn", fmt::format("copy {} and {}", train_name, test_name)}};
-  }
+  [[nodiscard]] std::vector<std::string> standard_sets() const override { return {"svhn"}; }
 };
 
 }  // namespace
