@@ -55,7 +55,9 @@ class RandomNetwork {
   NodeId activation(NodeId value) {
     if (one_in(2)) return net_.relu(value);
     constexpr int others = names_of(Function{}).size() - 1;
-    return net_.activation(value, {static_cast<Function>(1 + random_.below(others)), 0.2});
+    const auto function = static_cast<Function>(1 + random_.below(others));
+    // A flatter hard sigmoid leaves a later batch norm little but bf16's rounding to magnify.
+    return net_.activation(value, {function, function == Function::hard_sigmoid ? 0.5 : 0.2});
   }
 
   NodeId tail(NodeId value) {
