@@ -13,6 +13,7 @@ dependencies:
   - eigen
   - fmt
   - icu
+  - libabseil
   - libarchive
   - libboost-devel
   - libcurl

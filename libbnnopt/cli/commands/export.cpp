@@ -49,9 +49,7 @@ class Export : public Command {
     widths_.seed = options_.seed;
     auto [loaded, data, notes] = load(context);
     Model model = with_exit_policy(std::move(loaded), exit_threshold_, exit_rule_);
-    const auto& formats = context.registry().formats.entries();
-    if (std::ranges::any_of(formats,
-                            [&](const auto& entry) { return entry.first == options_.emitter; })) {
+    if (writes_model(context)) {
       const auto file = export_model(context.registry(), model, options_.emitter, out_,
                                      {samples_, deterministic_});
       context.print(context.json() ? model_export_json(file) : "Wrote " + file.string() + ".\n");
@@ -76,10 +74,16 @@ class Export : public Command {
   }
 
  private:
+  bool writes_model(Context& context) const {
+    return std::ranges::any_of(context.registry().formats.entries(),
+                               [&](const auto& entry) { return entry.first == options_.emitter; });
+  }
+
   Inputs load(Context& context) const {
     if (!data_.empty()) return inputs_.load(context, model_, data_, widths_.threads);
     ModelFile file = open_model(context.registry(), model_, inputs_.input());
-    inputs_.require_stated(file);
+    // In hardware the range of the input decides the types.
+    if (!writes_model(context)) inputs_.require_stated(file);
     return {std::move(file.model)};
   }
 

@@ -48,13 +48,15 @@ std::vector<double> rounded(const std::vector<float>& values, double unit) {
 
 // `whole` has the data's own statistics, which padding would change.
 std::vector<InputOptions> usual_inputs(const Dataset& whole, int channels) {
+  // A table may hold small whole numbers too.
+  const bool has_pixels = whole.is_8_bit() && whole.shape().pixels() > 1;
   std::vector<InputOptions> inputs{{.range = {0, 255}}};
-  if (whole.is_8_bit()) inputs.insert(inputs.end(), {{.range = {0, 1}}, {.range = {-1, 1}}});
-  if (whole.is_8_bit() && channels == 3)
+  if (has_pixels) inputs.insert(inputs.end(), {{.range = {0, 1}}, {.range = {-1, 1}}});
+  if (has_pixels && channels == 3)
     inputs.push_back({{0, 1}, {0.485, 0.456, 0.406}, {0.229, 0.224, 0.225}});
   if (whole.shape().channels == channels || whole.shape().channels == 1) {
     const auto [mean, deviation] = measure_channels(whole);
-    const double unit = whole.is_8_bit() ? 255 : 1;
+    const double unit = has_pixels ? 255 : 1;
     inputs.push_back({{0, 255 / unit}, rounded(mean, unit), rounded(deviation, unit)});
   }
   return inputs;
@@ -96,7 +98,7 @@ std::string text_of(const InputOptions& input) {
 Attempt best_attempt(const Registry& registry, const Model& model, const Dataset& whole,
                      const Dataset& sample, const InputsOptions& options) {
   const Shape shape = model.graph.input_shape();
-  const bool differs = sample.shape() != shape && can_resize(sample.shape(), shape);
+  const bool differs = needs_resizing(sample, shape);
   std::vector<std::optional<Resize>> ways{std::nullopt};
   if (differs && !model.resize) ways = {Resize::stretch, Resize::pad};
   const std::vector<InputOptions> inputs = options.input.states_values()
@@ -148,6 +150,11 @@ void shrink_input(Model& model, const Dataset& sample) {
 }
 
 }  // namespace
+
+bool needs_resizing(const Dataset& data, const Shape& shape) {
+  return data.shape() != shape && std::min(data.shape().pixels(), shape.pixels()) > 1 &&
+         can_resize(data.shape(), shape);
+}
 
 void adopt(const Registry& registry, Inputs& inputs, const InputsOptions& options) {
   auto& [model, data, notes] = inputs;

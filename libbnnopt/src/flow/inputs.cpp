@@ -37,9 +37,7 @@ ReadOptions reading_for(const Model& model, const InputsOptions& options,
 
 Dataset in_shape_of(const Model& model, const Dataset& data) {
   const Shape shape = model.graph.input_shape();
-  if (data.empty() || data.shape() == shape || !model.resize || !can_resize(data.shape(), shape))
-    return data;
-  return resized(data, shape, *model.resize);
+  return model.resize && needs_resizing(data, shape) ? resized(data, shape, *model.resize) : data;
 }
 
 Dataset fitted(const Model& model, const Dataset& data) {

@@ -14,7 +14,8 @@ struct Rectifier {
   }
 };
 
-// Sigmoid and tanh. Each lane has a copy of the table, since a RAM has only two ports.
+// Curves such as sigmoid and tanh. Each lane has a copy of the table, since a RAM has only two
+// ports.
 struct Lookup {
   template <class C>
   static typename C::output_t of(const typename C::input_t& value, int lane) {
