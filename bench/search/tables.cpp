@@ -135,11 +135,11 @@ void compare_winners(const Table& table, const ExploreSummary& study) {
 }
 
 void run(const std::vector<std::string>& args) {
-  const bool is_paper = args.size() == 6 && args[0] == "paper";
+  const bool is_paper = args.size() == 7 && args[0] == "paper";
   if (!is_paper && (args.size() < 6 || args[0] != "front")) {
     throw Error(
         "usage: bench_tables front NETWORK DATA FOLDER THREADS SEED...\n"
-        "       bench_tables paper NETWORK DATA FOLDER THREADS EPOCHS");
+        "       bench_tables paper NETWORK DATA FOLDER THREADS TRIALS EPOCHS");
   }
   const Table table = table_of(args[1]);
   const Job job(args[1], args[2]);
@@ -157,8 +157,8 @@ void run(const std::vector<std::string>& args) {
     options.goal.limits.min_accuracy = table.paper_floor;
     // The default cap would rule out the paper's dearest winners.
     options.goal.default_cap = false;
-    options.trials = 101;
-    options.training.recipe.epochs = std::stod(args[5]);
+    options.trials = std::stoi(args[5]);
+    options.training.recipe.epochs = std::stod(args[6]);
     compare_winners(table, search("paper"));
     return;
   }
