@@ -18,9 +18,9 @@ struct Svhn {
 
   // Red is the row, green the column and blue the image's number.
   void write(const char* name, std::vector<double> labels, std::size_t images) const {
-    std::vector<std::uint8_t> pixels;
-    for (std::size_t at = 0; at < images * 3072; ++at)
-      pixels.push_back(std::array{at % 32, at / 32 % 32, at / 3072}.at(at / 1024 % 3));
+    std::vector<std::uint8_t> pixels(images * 3072);
+    for (std::size_t at = 0; at < pixels.size(); ++at)
+      pixels[at] = std::array{at % 32, at / 32 % 32, at / 3072}.at(at / 1024 % 3);
     std::array<std::size_t, 4> x_dims{32, 32, 3, images};
     std::array<std::size_t, 2> y_dims{labels.size(), 1};
     mat_t* file = Mat_CreateVer((folder / name).c_str(), nullptr, MAT_FT_MAT5);

@@ -103,7 +103,8 @@ Value cast_to(Call& call, std::int64_t type) {
   Value value = call.input(0);
   const bool is_real = type == float32 || type == float64;
   const bool is_whole = type == int32 || type == int64 || type == boolean;
-  if (!is_real && !(is_whole && (value.is_constant() || value.form == Form::label))) {
+  const bool may_be_whole = value.is_constant() || value.form == Form::label;
+  if (!is_real && (!is_whole || !may_be_whole)) {
     throw Error(fmt::format(
         "it casts to the element type {}, which is not supported; export the model in float32",
         type));

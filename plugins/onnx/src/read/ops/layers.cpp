@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -119,7 +120,7 @@ Value dropout(Call& call) {
   call.allow("seed");
   if (rate == 0) return value;
   if (trains) throw in_training_mode();
-  if (!(rate > 0 && rate < 1))
+  if (std::isnan(rate) || rate < 0 || rate >= 1)
     throw Error(fmt::format("its ratio is {}; use at least 0 and less than 1", rate));
   const Dropout op{0, MaskUnit::element, static_cast<int>(draft.dropout_rates.size())};
   const NodeId node = draft.add(op, {call.layer(0).node});
