@@ -68,6 +68,8 @@ def main() -> int:
     if unbuilt := [str(source) for source in sources if source not in entries]:
         sys.exit(f"no target builds {', '.join(unbuilt)}, so clang-tidy cannot check it")
     version = output_of([CLANG_TIDY, "--version"])
+    # Ninja compacts a long log when it reads it, which fails if two do so at once.
+    output_of(["ninja", "-C", str(build), "-t", "recompact"])
 
     def check(source: Path) -> str:
         record = records / key_of(build, entries[source], version)
