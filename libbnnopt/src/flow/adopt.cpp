@@ -15,6 +15,7 @@
 #include "bnnopt/learn/fit.hpp"
 #include "bnnopt/learn/metrics.hpp"
 #include "bnnopt/learn/predictor.hpp"
+#include "flow/renormalize.hpp"
 
 namespace bnnopt {
 
@@ -181,7 +182,12 @@ void adopt(const Registry& registry, Inputs& inputs, const InputsOptions& option
     notes.push_back(fmt::format("Assuming {}, the usual input that suits the model best: {}.",
                                 text_of(best.input), score));
   }
-  if (options.purpose == Purpose::training) shrink_input(model, sample);
+  if (options.purpose != Purpose::training) return;
+  shrink_input(model, sample);
+  const Shape shape = model.graph.input_shape();
+  const Dataset images =
+      needs_resizing(sample, shape) ? resized(sample, shape, *model.resize) : sample;
+  model.graph = renormalize(std::move(model.graph), preprocessed(images, model.preprocessing));
 }
 
 }  // namespace bnnopt
