@@ -30,6 +30,10 @@ dependencies:
   - openssl
   - tomlplusplus
   - zlib
+  # For simulating and mapping Verilog.
+  - make
+  - verilator
+  - yosys
   # For fetching AMD's headers and Fashion-MNIST.
   - curl
   - python

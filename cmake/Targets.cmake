@@ -55,5 +55,19 @@ function(bnnopt_add_plugin name)
   add_dependencies(bnnopt_plugins bnnopt_${name}_module)
 endfunction()
 
+# Every project of an emitter gets the files below project/ as they are, so `target` carries their
+# text, in embedded_files.inc.
+function(bnnopt_embed_project target)
+  file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/project project/*)
+  set(entries "")
+  foreach(name IN LISTS names)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS project/${name})
+    file(READ project/${name} text)
+    string(APPEND entries "{\"${name}\", R\"embedded(${text})embedded\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT embedded_files.inc CONTENT "@entries@" @ONLY)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
 # Builds every loadable module.
 add_custom_target(bnnopt_plugins)

@@ -80,7 +80,7 @@ void compare_weighted_layer(const Row& row, Pairs& pairs) {
   const std::int64_t blocks = primitive::rom(reuse, lanes * bits, true).bram18;
   if (row["bram18k"] > 0) pairs["BRAM18: tables of weights"].emplace_back(blocks, row["bram18k"]);
   if (row.text("op") == "dense") {
-    pairs["Cycles: folded dense layers"].emplace_back(reuse + primitive::multiplying_depth,
+    pairs["Cycles: folded dense layers"].emplace_back(reuse + primitive::linear_depth,
                                                       row["latency_max"]);
   }
 }
@@ -89,7 +89,7 @@ void compare_layer(const Row& row, Pairs& pairs) {
   compare_weighted_layer(row, pairs);
   const std::vector<int> shape = row.numbers("shape");
   if (row.text("op") == "pooling2d_cl") {
-    pairs["Cycles: pools"].emplace_back(shape.at(0) * shape.at(1) + primitive::max_pool_depth,
+    pairs["Cycles: pools"].emplace_back(shape.at(0) * shape.at(1) + primitive::tile_pool_depth,
                                         row["latency_max"]);
   }
   if (row.text("op") == "relu" && row.text("io_type") == "io_parallel" &&

@@ -1,6 +1,7 @@
 #include "hardware_text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "exit_text.hpp"
 #include "text.hpp"
@@ -66,6 +67,18 @@ std::string vendor_table(const ExportSummary& summary) {
   return titled_table("<>>>>>>>", rows);
 }
 
+std::string netlist_text(const Netlist& netlist) {
+  std::vector<std::string> cells;
+  cells.reserve(netlist.cells.size());
+  for (const auto& [type, count] : netlist.cells)
+    cells.push_back(fmt::format("{} {}", grouped(count), type));
+  return fmt::format(
+      "\nMapped by {}, and neither placed nor routed:\n{}Cells: {}.\n", netlist.tool,
+      titled_table(">>>>>", {{"LUTs on the longest path", "DSP", "LUT", "FF", "BRAM18"},
+                             with_resources({grouped(netlist.lut_levels)}, netlist.resources)}),
+      fmt::join(cells, ", "));
+}
+
 }  // namespace
 
 std::string export_text(const ExportSummary& summary, const std::filesystem::path& out) {
@@ -82,12 +95,12 @@ std::string export_text(const ExportSummary& summary, const std::filesystem::pat
   text += fmt::format(
       "Estimated by bnnopt, not by a vendor tool (bits are those of weights, results):\n{}\n"
       "Estimated latency: {} cycles, or {:.1f} us at {:.1f} MHz, for {} on {}.\n"
-      "Busiest stage: {}, for {} cycles per image.\n"
+      "Busiest stage: {}, for {} cycles per image. Back to back, an image takes {}.\n"
       "First-order power: {:.1f} W, or {:.0f} uJ per image.\n",
       stage_table(plan, estimate), grouped(estimate.latency_cycles), estimate.latency_microseconds,
       1000 / plan.device.clock_ns, counted(plan.samples, "sample"), counted(plan.engines, "engine"),
-      estimate.bottleneck().name, grouped(estimate.interval_cycles), estimate.power_watts,
-      estimate.energy_microjoules);
+      estimate.bottleneck().name, grouped(estimate.bottleneck().busy_cycles),
+      grouped(estimate.interval_cycles), estimate.power_watts, estimate.energy_microjoules);
   if (!vendor.empty())
     text += fmt::format("\nFrom the vendor's tools:\n{}\n", vendor_table(summary));
   if (!vendor_failure.empty()) text += fmt::format("No vendor figures: {}.\n", vendor_failure);
@@ -100,11 +113,16 @@ std::string verify_text(const VerifySummary& summary, const std::optional<Compar
                         {"accuracy", percent(summary.accuracy), "of the simulated project"}};
   if (summary.latency_cycles)
     rows.push_back({"latency", grouped(*summary.latency_cycles), "cycles, simulated"});
+  if (summary.interval_cycles) {
+    rows.push_back(
+        {"interval", grouped(*summary.interval_cycles), "cycles between images, simulated"});
+  }
   for (const auto& [layer, saturated, values] : summary.saturation) {
     rows.push_back({"saturated", grouped(saturated),
                     fmt::format("of {} values in {}", grouped(values), layer)});
   }
   std::string text = table("<><", rows) + exit_shares_text(summary.exit_shares);
+  if (summary.mapped) text += netlist_text(*summary.mapped);
   if (comparison) {
     text += fmt::format("\nOn all {}:\n{}", counted(comparison->images, "test image"),
                         comparison_table(*comparison));

@@ -119,6 +119,15 @@ std::string verify_json(const VerifySummary& summary, const std::optional<Compar
             {"accuracy", summary.accuracy},
             {"exit_shares", summary.exit_shares}};
   if (summary.latency_cycles) json["latency_cycles"] = *summary.latency_cycles;
+  if (summary.interval_cycles) json["interval_cycles"] = *summary.interval_cycles;
+  if (const auto& netlist = summary.mapped) {
+    json["mapped"] = {{"tool", netlist->tool},
+                      {"cells", netlist->cells},
+                      {"lut_levels", netlist->lut_levels},
+                      {"unregistered_multipliers", netlist->unregistered_multipliers}};
+    for (const ResourceKind& kind : resource_kinds)
+      json["mapped"][std::string(kind.key)] = netlist->resources.*kind.amount;
+  }
   json["saturation"] = Json::array();
   for (const auto& [layer, saturated, values] : summary.saturation)
     json["saturation"].push_back({{"layer", layer}, {"saturated", saturated}, {"values", values}});

@@ -12,22 +12,23 @@ namespace {
 class Verify : public Command {
  public:
   Syntax syntax() override {
-    return {{"verify", "Simulate an exported project and compare it with the emulator",
-             "accelerator --data fashion-mnist --images 200"},
-            {{"Input",
-              {positional(option("project", "DIR", folder_, "What 'bnnopt export' wrote")),
-               required(data_option(data_)), label_column_option(label_column_),
-               option("images", "N", options_.images, "Test images to simulate"),
-               flag("compare-float", compares_,
-                    "Also score float and fixed point on all test images")}},
-             {"Simulation",
-              {option("samples", "S", options_.samples, "Samples per image [as exported]"),
-               option("dropout", "P", options_.dropout, "Rate to set at run time [the model's]"),
-               option("exit-threshold", "X", options_.exit_threshold,
-                      "Threshold to set at run time [as exported]"),
-               option("timeout", "SECONDS", options_.timeout_seconds,
-                      "Longest wait for the build or for an image"),
-               seed_option(options_.seed), threads_option(options_.threads)}}}};
+    return {
+        {"verify", "Simulate an exported project and compare it with the emulator",
+         "accelerator --data fashion-mnist --images 200"},
+        {{"Input",
+          {positional(option("project", "DIR", folder_, "What 'bnnopt export' wrote")),
+           required(data_option(data_)), label_column_option(label_column_),
+           option("images", "N", options_.images, "Test images to simulate"),
+           flag("compare-float", compares_, "Also score float and fixed point on all test images"),
+           flag("map", options_.map, "Also map a Verilog project to cells with Yosys")}},
+         {"Simulation",
+          {option("samples", "S", options_.samples, "Samples per image [as exported]"),
+           option("dropout", "P", options_.dropout, "Rate to set at run time [the model's]"),
+           option("exit-threshold", "X", options_.exit_threshold,
+                  "Threshold to set at run time [as exported]"),
+           option("timeout", "SECONDS", options_.timeout_seconds,
+                  "Longest wait for a tool or for an image"),
+           seed_option(options_.seed), threads_option(options_.threads)}}}};
   }
 
   ExitCode run(Context& context) override {

@@ -42,8 +42,8 @@ VendorFlow flow_to_run(const Emitter& emitter, std::optional<VendorFlow> wanted)
   if (!wanted) return std::min(installed, VendorFlow::synthesis);
   if (*wanted <= installed) return *wanted;
   throw Error(fmt::format(
-      "vendor is '{}', but the tools for that (Vitis, and Vivado after 'hls') are not on the PATH; "
-      "source their settings64.sh, or use '{}'",
+      "vendor is '{}', but that takes an HLS project, with Vitis (and Vivado after 'hls') on the "
+      "PATH; source their settings64.sh, or use '{}'",
       name_of(*wanted), name_of(installed)));
 }
 
@@ -152,6 +152,14 @@ VerifySummary verify_project(const Registry& registry, const std::filesystem::pa
   const RunOptions run = options.run_of(project);
 
   const Results expected = emulate(project.network, images, run, progress);
+  std::optional<Netlist> mapped;
+  if (options.map) {
+    mapped = emitter->map(folder, with_timeout(progress, options.timeout_seconds));
+    if (!mapped) {
+      throw Error(fmt::format("no open tool can map the {} project in '{}'; export it to verilog",
+                              project.emitter, folder.string()));
+    }
+  }
   const Simulation simulation = emitter->simulate(folder, project.network, images, run,
                                                   with_timeout(progress, options.timeout_seconds));
   if (simulation.results.words.size() != expected.words.size()) {
@@ -164,6 +172,8 @@ VerifySummary verify_project(const Registry& registry, const std::filesystem::pa
       .images = images.count,
       .accuracy = accuracy(simulation.results.probabilities(), chosen.labels()),
       .latency_cycles = simulation.latency_cycles,
+      .interval_cycles = simulation.interval_cycles,
+      .mapped = std::move(mapped),
       .saturation = count_saturation(project.network, images, run),
       .exit_shares = exit_shares(simulation.results.answering_exits(), project.network.exits())};
   for (int image = 0; image < images.count; ++image) {

@@ -64,7 +64,7 @@ StageCost linear_cost(const fixed::Linear& op, const fixed::Layer& layer, const 
                           any_rom(std::ssize(mapping.word_steps), op.accumulator.bits);
   const std::int64_t lanes = std::ssize(mapping.lanes);
   return {std::max(layer.shape.pixels() * steps, input.shape.size() / input_pack),
-          multiplying_depth + bits_for(divide_up(lanes, mapping.pack)),
+          linear_depth + mapping.adder_levels(),
           window_control + any_rom(steps, 1) + lane * lanes + group * mapping.pack +
               multiplier * (lanes - mapping.lut_lanes) +
               lut_lane(op, input.type) * mapping.lut_lanes,
@@ -76,7 +76,9 @@ StageCost pooling_cost(const fixed::Pooling& op, const fixed::Layer& layer,
   const bool averages = op.pool.reduction == Reduction::average;
   const int bits = op.accumulator.bits;
   const int pixel_words = layer.shape.channels / mapping.pack;
-  StageCost cost{input.shape.size() / mapping.pack, averages ? multiplying_depth : max_pool_depth};
+  StageCost cost{
+      input.shape.size() / mapping.pack,
+      (mapping.is_tiled ? tile_pool_depth : window_pool_depth) + (averages ? multiplier_depth : 0)};
   Resources unit = logic(bits) * 2;
   if (mapping.is_tiled) {
     // It joins once along the row and once down the column.
@@ -109,6 +111,13 @@ std::optional<std::int64_t> luts_per_multiplier(const fixed::Network& network,
   return lut_lane(*linear, input).lut;
 }
 
+int sum_bits(const fixed::Network& network, const fixed::Layer& layer) {
+  const int input_bits = network.source(layer).type.bits + 1;
+  if (const auto* linear = layer.as<fixed::Linear>())
+    return std::max(linear->accumulator.bits, input_bits + linear->weight_type.bits);
+  return std::max(std::get<fixed::Pooling>(layer.op).accumulator.bits, input_bits);
+}
+
 int mask_generators(int pack) {
   constexpr int block = units_per_mask_block;
   // A word that does not line up with the blocks may start at the last unit of one.
@@ -125,7 +134,7 @@ StageCost layer_cost(const fixed::Network& network, const fixed::Layer& layer,
   };
   return std::visit(
       Overloaded{
-          [&](const Input&) { return each_value(elementwise_depth, logic(bits)); },
+          [&](const Input&) { return each_value(0, logic(bits)); },
           [&](const fixed::Linear& op) {
             return linear_cost(op, layer, network.source(layer), mapping, input_pack);
           },
@@ -133,21 +142,19 @@ StageCost layer_cost(const fixed::Network& network, const fixed::Layer& layer,
             return pooling_cost(op, layer, network.source(layer), mapping);
           },
           [&](const fixed::Rectifier& op) {
-            return op.slope.code == 0 ? each_value(elementwise_depth, conversion_to(layer.type))
-                                      : each_value(5, multiplier + conversion_to(layer.type));
+            return op.slope.code == 0
+                       ? each_value(1, conversion_to(layer.type))
+                       : each_value(multiplier_depth, multiplier + conversion_to(layer.type));
           },
           [&](const fixed::Lookup& op) {
-            return each_value(4, conversion_to(op.index) + any_rom(std::ssize(op.table), bits));
+            return each_value(2, conversion_to(op.index) + any_rom(std::ssize(op.table), bits));
           },
-          [&](const Add&) { return each_value(3, logic(bits + 2) + conversion_to(layer.type)); },
-          [&](const Concat&) {
-            return each_value(elementwise_depth, logic(bits) + conversion_to(layer.type) * 2);
-          },
+          [&](const Add&) { return each_value(1, logic(bits + 2) + conversion_to(layer.type)); },
+          [&](const Concat&) { return each_value(1, logic(bits) + conversion_to(layer.type) * 2); },
           [&](const Flatten&) { return StageCost{}; },
           [&](const fixed::Mask&) {
-            StageCost cost = each_value(11, multiplier + logic(16) + conversion_to(layer.type));
-            // The gain takes a long division, one bit per cycle.
-            cost.setup_cycles = fixed::Mask::gain_type.bits + 2;
+            StageCost cost =
+                each_value(multiplier_depth, multiplier + logic(16) + conversion_to(layer.type));
             cost.resources += generator * mask_generators(pack) + logic(80);
             if (pack % units_per_mask_block != 0) cost.resources += multiplexer(4, 16) * pack;
             return cost;
@@ -163,24 +170,25 @@ StageCost stage_cost(const Plan& plan, const Stage& stage) {
     case StageKind::layer:
       return layer_cost(plan.network, layer, plan.mappings[stage.layer], input.pack);
     case StageKind::fork:
-      return {input.words, 1, control + Resources{.ff = input.bits()}};
+      return {input.words, 0, control + Resources{.ff = input.bits()}};
     case StageKind::cache:
-      return {input.words + buffer_lag, 3,
-              control + logic(input.bits()) + any_ram(input.words, input.bits())};
+      return {input.words, 1, control + logic(input.bits()) + any_ram(input.words, input.bits())};
     case StageKind::softmax:
       // Three loops over the classes, each with a pipeline to fill, and a logarithm.
-      return {3 * classes + 24, 1,
-              control * 3 + any_ram(classes, 16) * 2 + exponential() * 2 + logarithm + logic(128)};
+      return {3 * classes + 8, 6,
+              control * 3 + any_ram(classes, 16) * 2 + exponential() + logarithm + logic(128)};
     case StageKind::mean: {
       // The divider has 17 steps of 18 bits.
-      StageCost cost{classes + 4, static_cast<int>(classes) + 24,
+      StageCost cost{classes, static_cast<int>(classes) + plan.mean_levels() + 20,
                      control * 2 + logic(2 * 17 * 18) + multiplier + logarithm +
                          logic(36) * std::ssize(stage.inputs)};
       const int exits = plan.network.exits();
       cost.resources += any_ram(classes, 34) * exits;
+      cost.closing_cycles = static_cast<int>(classes) + 16;
       if (exits == 1) return cost;
       // Each exit's largest sum is held against its threshold, and one more word leaves.
-      cost.pipeline_depth += 6;
+      cost.pipeline_depth += 4;
+      cost.closing_cycles += 3;
       cost.resources += multiplier + logic(3 * 36) * exits + multiplexer(exits, 34);
       return cost;
     }

@@ -16,8 +16,8 @@ struct StageCost {
   Resources resources;
   /// See `StageEstimate`.
   Resources indexing;
-  /// Before the first word of an image.
-  int setup_cycles = 0;
+  /// After the last word of an image, and before the first of the next.
+  int closing_cycles = 0;
 };
 
 [[nodiscard]] StageCost layer_cost(const fixed::Network& network, const fixed::Layer& layer,

@@ -62,7 +62,7 @@ std::vector<StageEstimate> stages_of(const Plan& plan, const Timeline& timeline)
       rows.push_back({.name = describe(plan, stage),
                       .stage = id,
                       .copies = 0,
-                      .busy_cycles = cost.busy_cycles * plan.frames_of(stage),
+                      .busy_cycles = cost.busy_cycles * plan.frames_of(stage) + cost.closing_cycles,
                       .first_cycle = timeline.stages[id].first,
                       .last_cycle = timeline.stages[id].last,
                       .utilization = utilization(plan, stage)});
@@ -88,9 +88,9 @@ Estimate estimate(const Plan& plan) {
   Estimate result{
       .latency_cycles = timeline.latency,
       .latency_microseconds = static_cast<double>(timeline.latency) * plan.device.clock_ns / 1000,
+      .interval_cycles = interval_of(plan),
       .resources = total_resources(plan),
       .stages = stages_of(plan, timeline)};
-  result.interval_cycles = result.bottleneck().busy_cycles;
   result.energy_microjoules = plan.device.static_watts * result.latency_microseconds;
   for (StageEstimate& stage : result.stages) {
     stage.energy_microjoules = microjoules(stage.resources, stage.busy_cycles, timeline.latency);

@@ -75,4 +75,10 @@ std::vector<fixed::Weight> schedule_of(const fixed::Linear& linear, const Mappin
 
 int Mapping::steps() const { return std::reduce(word_steps.begin(), word_steps.end()); }
 
+int Mapping::adder_levels() const {
+  std::vector<int> sizes(pack);
+  for (const Lane& lane : lanes) ++sizes[lane.group];
+  return bits_for(std::ranges::max(sizes));
+}
+
 }  // namespace bnnopt

@@ -49,7 +49,7 @@ void require_latency(const Plan& fastest, std::int64_t limit) {
       "the model cannot meet a latency of {0} cycles: its fastest design within the budget takes "
       "{1}, and '{2}' alone is busy for {3}; raise max-latency to {1}, raise the budget, or use a "
       "model that is narrower or pruned more",
-      limit, best.latency_cycles, best.bottleneck().name, best.interval_cycles));
+      limit, best.latency_cycles, best.bottleneck().name, best.bottleneck().busy_cycles));
 }
 
 }  // namespace

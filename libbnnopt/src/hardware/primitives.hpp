@@ -8,10 +8,11 @@
 // them against the reports of vendor tools.
 namespace bnnopt::primitive {
 
-/// The pipeline depths of stages, in cycles.
-inline constexpr int elementwise_depth = 2;
-inline constexpr int max_pool_depth = 5;
-inline constexpr int multiplying_depth = 9;
+/// Pipeline depths, in cycles. A linear layer's adders come on top.
+inline constexpr int multiplier_depth = 2;
+inline constexpr int tile_pool_depth = 2;
+inline constexpr int window_pool_depth = 4;
+inline constexpr int linear_depth = 6;
 
 /// Adders, comparators or 3:1 multiplexers, with a LUT and a register for each bit.
 [[nodiscard]] Resources logic(std::int64_t bits);

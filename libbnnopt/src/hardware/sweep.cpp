@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "bnnopt/hardware/plan.hpp"
+#include "bnnopt/hardware/reach.hpp"
 
 namespace bnnopt {
 
@@ -18,19 +18,51 @@ bool can_tile(const fixed::Layer& layer, int pack) {
          tiles(layer.window()->x, width) && width * (channels / pack) <= longest_row;
 }
 
-std::vector<Reach> sweep(const fixed::Network& network, const fixed::Layer& layer, int pack) {
-  const auto& [y, x] = *layer.window();
+std::vector<AxisReach> row_reaches(const fixed::Network& network, const fixed::Layer& layer,
+                                   int pack) {
+  const WindowAxis& y = layer.window()->y;
+  const auto [height, width, channels] = network.source(layer).shape;
+  const int words = width * (channels / pack);
+  std::vector<AxisReach> reaches;
+  for (int row = 0; row < layer.shape.height; ++row) {
+    const int top = y.source(row, 0);
+    reaches.push_back({top * words, std::clamp(top, 0, height) * words,
+                       std::clamp(top + y.extent() - 1, 0, height - 1) * words,
+                       top >= 0 && top < height});
+  }
+  return reaches;
+}
+
+std::vector<AxisReach> column_reaches(const fixed::Network& network, const fixed::Layer& layer,
+                                      int pack) {
+  const WindowAxis& x = layer.window()->x;
   const Shape input = network.source(layer).shape;
   const int words = input.channels / pack;
+  std::vector<AxisReach> reaches;
+  for (int column = 0; column < layer.shape.width; ++column) {
+    const int left = x.source(column, 0);
+    reaches.push_back({left * words, std::clamp(left, 0, input.width) * words,
+                       std::clamp(left + x.extent(), 0, input.width) * words});
+  }
+  return reaches;
+}
+
+ReachLayout reach_layout(const fixed::Network& network, const fixed::Layer& layer,
+                         const Mapping& mapping, int pack) {
+  const auto taps_of = [&](const WindowAxis& axis) {
+    return is_padded(axis) || layer.as<fixed::Pooling>() != nullptr ? axis.size : 1;
+  };
+  const std::int64_t frame = network.source(layer).shape.size() / pack;
+  return {bits_for(mapping.buffer_words), bits_for(2 * frame + mapping.buffer_words + 1) + 1,
+          taps_of(layer.window()->y), taps_of(layer.window()->x)};
+}
+
+std::vector<Reach> sweep(const fixed::Network& network, const fixed::Layer& layer, int pack) {
+  const std::vector<AxisReach> columns = column_reaches(network, layer, pack);
   std::vector<Reach> reaches;
-  for (int pixel = 0; pixel < layer.shape.pixels(); ++pixel) {
-    const int top = y.source(pixel / layer.shape.width, 0);
-    const int left = x.source(pixel % layer.shape.width, 0);
-    const int corner = std::min(top, input.height) * input.width + std::clamp(left, 0, input.width);
-    const int first = top < 0 ? 0 : std::min(corner, input.height * input.width);
-    const int end = std::clamp(top + y.extent() - 1, 0, input.height - 1) * input.width +
-                    std::clamp(left + x.extent(), 0, input.width);
-    reaches.push_back({first * words, end * words});
+  for (const AxisReach& row : row_reaches(network, layer, pack)) {
+    for (const AxisReach& column : columns)
+      reaches.push_back({row.first + (row.follows ? column.first : 0), row.end + column.end});
   }
   return reaches;
 }
@@ -44,7 +76,7 @@ int buffer_words_for(const fixed::Network& network, const fixed::Layer& layer, i
     const int next_end = reaches[std::min(pixel + 1, reaches.size() - 1)].end;
     words = std::max({words, end - first + 2 * buffer_lag + 2, next_end - first});
   }
-  return 1 << bits_for(layer.stochastic ? words : std::min(words, frame));
+  return 1 << std::max(bits_for(layer.stochastic ? words : std::min(words, frame)), 1);
 }
 
 }  // namespace bnnopt

@@ -17,8 +17,18 @@ namespace {
 
 using Cycle = std::int64_t;
 
+// From the start of a step until it has read its line buffer.
+constexpr int reading_cycles = 2;
+
 // Later rounds repeat the earlier ones, so they are extrapolated.
 int simulated_rounds(const Plan& plan) { return std::min(plan.rounds(), 16); }
+
+// What those add to `simulated`, which is `cycles_for` the simulated rounds.
+Cycle later_rounds(const Plan& plan, Cycle simulated, auto&& cycles_for) {
+  const int rounds = simulated_rounds(plan);
+  if (rounds == plan.rounds()) return 0;
+  return (simulated - cycles_for(rounds / 2)) * (plan.rounds() - rounds) / (rounds / 2);
+}
 
 // A stage with a window fills its line buffer ahead of need, but only while its output has room.
 // So the first way gives its timing, and the second the least that it is sure to take in.
@@ -28,15 +38,11 @@ enum class Loading { ahead, on_demand };
 struct Channel {
   std::int64_t depth;
   std::int64_t frame_words;
-  int frames;
+  // From a word's last use until its place is free.
   int lag = 0;
   // When each word can be read, and when its place can be written again.
   std::vector<Cycle> written;
   std::vector<Cycle> freed;
-
-  [[nodiscard]] std::int64_t position(int frame, int word) const {
-    return std::min(frame * frame_words + word, frames * frame_words);
-  }
 };
 
 struct Process {
@@ -46,26 +52,38 @@ struct Process {
   int frames;
   int pipeline_depth;
   std::vector<Step> steps;
+  // A cache makes several frames of each that it reads.
+  int frames_per_input = 1;
+  int closing_cycles = 0;
 
   int frame = 0;
   std::size_t next = 0;
   Cycle clock = 0;
   Cycle first_cycle = 0;
+
+  // Where in `input` the word `word` of this frame lies.
+  [[nodiscard]] std::int64_t position(const Channel& input, int word) const {
+    if (frames_per_input == 1) return frame * input.frame_words + word;
+    return frame / frames_per_input * input.frame_words +
+           (frame % frames_per_input == 0 ? word : input.frame_words);
+  }
 };
 
 class Pipeline {
  public:
-  Pipeline(const Plan& plan, int rounds, Loading loading = Loading::ahead)
-      : plan_(plan), channels_(plan.streams.size()) {
+  Pipeline(const Plan& plan, int rounds, Loading loading = Loading::ahead, int images = 1)
+      : plan_(plan), rounds_(rounds), channels_(plan.streams.size()) {
     for (const Stage& stage : plan.stages) {
-      const int frames = stage.engine == Stage::shared ? 1 : rounds;
       for (const int id : stage.outputs)
-        channels_[id] = {plan.streams[id].depth, plan.streams[id].words, frames};
-      add(stage, stage.kind == StageKind::mean ? rounds : frames, loading);
+        channels_[id] = {plan.streams[id].depth, plan.streams[id].words};
+      const bool runs_once = stage.engine == Stage::shared && stage.kind != StageKind::mean;
+      add(stage, runs_once ? images : images * rounds, loading);
     }
   }
 
   Channel& channel(int stream) { return channels_[stream]; }
+  // When each image's last result has left.
+  [[nodiscard]] const std::vector<Cycle>& results() const { return results_; }
 
   Timeline run() {
     for (bool moved = true; moved;) {
@@ -83,7 +101,7 @@ class Pipeline {
       throw Error(fmt::format("the pipeline deadlocks behind layer '{}'; a FIFO is too shallow",
                               plan_.network.layers[process.stage->layer].name));
     }
-    timeline.latency = timeline.stages.back().last;
+    timeline.latency = timeline.stages.back().last = results_.front();
     return timeline;
   }
 
@@ -95,14 +113,14 @@ class Pipeline {
         plan_.streams[stage.inputs.empty() ? stage.outputs[0] : stage.inputs[0]].words;
     Process process{&stage, stage.inputs,        stage.outputs,
                     frames, cost.pipeline_depth, word_by_word(words)};
-    process.clock = cost.setup_cycles;
+    process.closing_cycles = cost.closing_cycles;
     if (stage.kind == StageKind::softmax) {
       for (Step& step : process.steps) step.writes = false;
       process.steps.push_back(
           {words, words, static_cast<int>(cost.busy_cycles) - 2 * words, false});
       process.steps.insert(process.steps.end(), words, {words, words});
     } else if (stage.kind != StageKind::layer) {
-      process.steps.push_back({words, words, static_cast<int>(cost.busy_cycles) - words, false});
+      if (stage.kind == StageKind::cache) process.frames_per_input = rounds_;
     } else if (plan_.mappings[stage.layer].is_tiled) {
       process.steps = tile_steps(plan_, stage);
     } else if (layer.window() != nullptr && loading == Loading::on_demand) {
@@ -110,7 +128,7 @@ class Pipeline {
     } else if (layer.window() != nullptr) {
       // Filling the line buffer goes on beside the arithmetic.
       process.inputs = {static_cast<int>(channels_.size())};
-      channels_.push_back({plan_.mappings[stage.layer].buffer_words, words, frames, buffer_lag});
+      channels_.push_back({plan_.mappings[stage.layer].buffer_words, words, reading_cycles});
       processes_.push_back({&stage, stage.inputs, process.inputs, frames, 0, word_by_word(words)});
       process.steps = window_steps(plan_, stage);
     } else if (layer.as<Concat>() != nullptr) {
@@ -129,7 +147,7 @@ class Pipeline {
     Cycle start = process.clock;
     for (const int id : inputs) {
       const Channel& input = channels_[id];
-      const std::int64_t needed = input.position(process.frame, step.needs);
+      const std::int64_t needed = process.position(input, step.needs);
       if (needed > std::ssize(input.written)) return false;
       if (needed > 0) start = std::max(start, input.written[needed - 1]);
     }
@@ -141,22 +159,27 @@ class Pipeline {
       if (place >= 0) end = std::max(end, output.freed[place] + 1 - process.pipeline_depth);
     }
 
-    for (const int id : outputs)
-      channels_[id].written.push_back(end + process.pipeline_depth + channels_[id].lag);
+    for (const int id : outputs) channels_[id].written.push_back(end + process.pipeline_depth);
     for (const int id : inputs) {
       Channel& input = channels_[id];
-      input.freed.resize(input.position(process.frame, step.frees), end + input.lag);
+      input.freed.resize(process.position(input, step.frees), end + input.lag);
     }
     if (process.frame == 0 && process.next == 0) process.first_cycle = start;
     process.clock = end;
-    if (++process.next == process.steps.size()) {
-      process.next = 0;
-      ++process.frame;
-    }
+    if (++process.next == process.steps.size()) end_frame(process);
     return true;
   }
 
+  void end_frame(Process& process) {
+    process.next = 0;
+    if (++process.frame % rounds_ != 0 || process.stage->kind != StageKind::mean) return;
+    results_.push_back(process.clock + process.pipeline_depth);
+    process.clock += process.closing_cycles;
+  }
+
   const Plan& plan_;
+  int rounds_;
+  std::vector<Cycle> results_;
   std::vector<Channel> channels_;
   std::vector<Process> processes_;
 };
@@ -177,16 +200,24 @@ void require_no_deadlock(const Plan& plan) {
 }
 
 Timeline timeline_of(const Plan& plan) {
-  const int rounds = simulated_rounds(plan);
-  Timeline timeline = Pipeline(plan, rounds).run();
-  if (rounds == plan.rounds()) return timeline;
-  const Cycle second_half = timeline.latency - Pipeline(plan, rounds / 2).run().latency;
-  const Cycle rest = second_half * (plan.rounds() - rounds) / (rounds / 2);
+  Timeline timeline = Pipeline(plan, simulated_rounds(plan)).run();
+  const Cycle rest = later_rounds(plan, timeline.latency,
+                                  [&](int rounds) { return Pipeline(plan, rounds).run().latency; });
   timeline.latency += rest;
   for (std::size_t id = 0; id < plan.stages.size(); ++id) {
     if (plan.frames_of(plan.stages[id]) > 1) timeline.stages[id].last += rest;
   }
   return timeline;
+}
+
+std::int64_t interval_of(const Plan& plan) {
+  const auto interval_for = [&](int rounds) {
+    Pipeline pipeline(plan, rounds, Loading::ahead, 4);
+    pipeline.run();
+    return pipeline.results()[3] - pipeline.results()[2];
+  };
+  const Cycle simulated = interval_for(simulated_rounds(plan));
+  return simulated + later_rounds(plan, simulated, interval_for);
 }
 
 // Each cycle of waiting stages passes through a stage where branches meet. With no bound on those

@@ -27,6 +27,9 @@ struct Timeline {
 /// deadlock.
 [[nodiscard]] Timeline timeline_of(const Plan& plan);
 
+/// See `Estimate::interval_cycles`.
+[[nodiscard]] std::int64_t interval_of(const Plan& plan);
+
 /// Deepens each FIFO where branches meet to the most that it ever has to hold, and each behind a
 /// stage that skips rows to as much of a row as keeps that stage from waiting.
 void size_fifos(Plan& plan);

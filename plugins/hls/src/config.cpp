@@ -187,18 +187,6 @@ void print_layer(const Plan& plan, int id, ProjectFiles& files) {
 
 }  // namespace
 
-std::string identifier(const fixed::Network& network, int layer) {
-  constexpr std::size_t longest = 40;
-  std::string name = fmt::format("l{}_", layer);
-  for (const char letter : network.layers[layer].name.substr(0, longest)) {
-    const bool is_plain = (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
-                          (letter >= '0' && letter <= '9');
-    if (is_plain || name.back() != '_') name += is_plain ? letter : '_';
-  }
-  if (name.back() == '_') name.pop_back();
-  return name;
-}
-
 std::string cpp_type(const FixedType& type, bool saturates) {
   return fmt::format("ap_{}fixed<{}, {}{}>", type.is_signed ? "" : "u", type.bits,
                      type.integer_bits, saturates ? ", AP_RND, AP_SAT" : "");

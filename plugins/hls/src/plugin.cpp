@@ -1,5 +1,6 @@
 #include "bnnopt/plugins/hls.hpp"
 
+#include "bnnopt/hardware/test_bench.hpp"
 #include "printers.hpp"
 #include "simulator.hpp"
 #include "vendor.hpp"
@@ -19,9 +20,7 @@ class HlsEmitter : public Emitter {
     hls::print_config(plan, files);
     hls::print_top(plan, files);
     hls::print_guide(plan, estimate, files);
-    files["golden_input.txt"] = hls::input_vectors(plan.network.input().type, golden.images, 0,
-                                                   golden.images.count, golden.run);
-    files["golden_output.txt"] = hls::output_vectors(golden.results);
+    files.merge(test_bench::golden_files(plan.network, golden));
     return files;
   }
 

@@ -20,21 +20,6 @@ std::string signature(std::string_view mark = {}) {
       mark);
 }
 
-// Each stream is called after the stage that writes it.
-std::vector<std::string> name_streams(const Plan& plan) {
-  std::vector<std::string> names(plan.streams.size());
-  for (const Stage& stage : plan.stages) {
-    std::string name = identifier(plan.network, stage.layer);
-    if (stage.engine != Stage::shared) name += fmt::format("_e{}", stage.engine);
-    for (int branch = 0; const int output : stage.outputs) {
-      names[output] = stage.kind == StageKind::fork      ? fmt::format("{}_fork{}", name, branch++)
-                      : stage.kind == StageKind::softmax ? name + "_softmax"
-                                                         : name + "_out";
-    }
-  }
-  return names;
-}
-
 std::string_view kernel_of(const fixed::Op& op, const Mapping& mapping) {
   return std::visit(
       Overloaded{
@@ -111,7 +96,7 @@ typedef ap_axiu<32, 0, 0, 0> ResultBeat;
                   port.words, port.pack,
                   head::result_words(plan.network.classes(), plan.network.exits()), signature());
 
-  const std::vector<std::string> names = name_streams(plan);
+  const std::vector<std::string> names = project_text::stream_names(plan);
   std::string streams;
   std::string calls;
   for (int engine = Stage::shared; const Stage& stage : plan.stages) {

@@ -2,7 +2,7 @@
 
 const design = JSON.parse(document.getElementById("design").textContent);
 const resources = { dsp: "DSP", lut: "LUT", ff: "FF", bram18: "BRAM18" };
-const bottleneck = design.stages.find((stage) => stage.busy_cycles === design.interval_cycles);
+const bottleneck = design.stages.reduce((most, stage) => (stage.busy_cycles > most.busy_cycles ? stage : most));
 
 const whole = (value) => value?.toLocaleString("en");
 const rounded = (value) => value && whole(Number(value.toPrecision(3)));
@@ -24,7 +24,7 @@ function headline() {
   return html("div", { class: "grid headline" },
     card("Latency", counted(design.latency_cycles, "cycle"),
       `${rounded(design.latency_microseconds)} µs at ${rounded(1000 / design.clock_ns)} MHz`),
-    card("Bottleneck", shortened(bottleneck.name), `busy for ${counted(design.interval_cycles, "cycle")} per image`),
+    card("Bottleneck", shortened(bottleneck.name), `busy for ${counted(bottleneck.busy_cycles, "cycle")} per image`),
     card("Monte Carlo", counted(design.engines, "engine"), `for ${counted(design.samples, "sample")}` +
       (design.exits > 1 ? ` from ${design.exits} exits, at a threshold of ${design.exit_threshold}` : "")),
     card("Energy, first-order", `${rounded(design.energy_microjoules)} µJ/image`,

@@ -9,6 +9,7 @@
 #include "bnnopt/base/progress.hpp"
 #include "bnnopt/data/dataset.hpp"
 #include "bnnopt/flow/widths.hpp"
+#include "bnnopt/hardware/emitter.hpp"
 #include "bnnopt/hardware/estimate.hpp"
 #include "bnnopt/hardware/formats.hpp"
 #include "bnnopt/hardware/planner.hpp"
@@ -81,10 +82,12 @@ struct VerifyOptions {
   Seed seed = 0;
   /// 0 for all cores.
   int threads = 0;
-  /// The longest wait for the build, or for the next image.
+  /// The longest wait for the build, the mapping or the next image.
   double timeout_seconds = 1800;
   /// To set at run time. By default, the model's.
   std::optional<double> exit_threshold;
+  /// Whether to map the project to the device's cells too.
+  bool map = false;
 
   [[nodiscard]] RunOptions run_of(const Project& project) const {
     return {samples.value_or(project.samples), {.seed = seed}, dropout, threads, exit_threshold};
@@ -99,6 +102,8 @@ struct VerifySummary {
   double accuracy = 0;
   /// Simulated, by emitters whose simulator counts cycles.
   std::optional<std::int64_t> latency_cycles;
+  std::optional<std::int64_t> interval_cycles;
+  std::optional<Netlist> mapped;
   /// By the emulator, on those images.
   std::vector<Saturation> saturation;
   /// Of the simulated images, those that each exit answered.

@@ -25,10 +25,24 @@ struct GoldenVectors {
 
 struct Simulation {
   Results results;
-  /// From a simulator that knows about clock cycles.
+  /// From a simulator that knows about clock cycles, and as `Estimate` defines them.
   std::optional<std::int64_t> latency_cycles;
+  std::optional<std::int64_t> interval_cycles;
   /// Wall time, without the build.
   double seconds = 0;
+};
+
+/// What an open synthesis tool makes of a project. It has not been placed or routed.
+struct Netlist {
+  /// With its version.
+  std::string tool;
+  /// The LUTs include those that serve as memories.
+  Resources resources;
+  std::map<std::string, std::int64_t> cells;
+  /// The most LUTs on any path between registers. Carry chains and wide multiplexers add none.
+  int lut_levels = 0;
+  /// The multipliers that have a LUT between them and the registers on either side.
+  int unregistered_multipliers = 0;
 };
 
 /// Prints plans in one language, and simulates what it has printed.
@@ -46,6 +60,13 @@ class Emitter {
                                             const fixed::Network& network, const Images& images,
                                             const RunOptions& options,
                                             const ProgressCallback& progress) const = 0;
+
+  /// Maps the project in `folder`, which stays unchanged, to the device's cells. Nothing if no open
+  /// tool can. It treats `progress` and failures as `simulate` does.
+  [[nodiscard]] virtual std::optional<Netlist> map(const std::filesystem::path& /*folder*/,
+                                                   const ProgressCallback& /*progress*/) const {
+    return {};
+  }
 
   /// The furthest flow whose tools are on the PATH.
   [[nodiscard]] virtual VendorFlow installed_flow() const { return VendorFlow::none; }

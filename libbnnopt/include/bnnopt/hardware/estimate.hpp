@@ -30,12 +30,13 @@ struct StageEstimate {
   Resources indexing;
 };
 
-/// Figures from our own model of the generated code. No vendor tool has a part in them.
+/// Figures from our own model of a plan, which follows the Verilog as Yosys maps it. What Vitis
+/// makes of the HLS code may differ.
 struct Estimate {
   /// From an image's first pixel to its last result, with ports that never stall.
   std::int64_t latency_cycles = 0;
   double latency_microseconds = 0;
-  /// The busiest stage's cycles per image, which limit the rate of images.
+  /// Between the results of the third and the fourth of images that come back to back.
   std::int64_t interval_cycles = 0;
   Resources resources;
   /// With one image at a time, and without the pins. First-order: see docs/estimates.md.

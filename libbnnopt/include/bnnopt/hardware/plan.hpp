@@ -43,6 +43,8 @@ struct Mapping {
 
   /// The cycles that a pixel takes.
   [[nodiscard]] int steps() const;
+  /// Of the tree that adds up the products of the largest group.
+  [[nodiscard]] int adder_levels() const;
 };
 
 enum class StageKind {
@@ -112,20 +114,29 @@ struct Plan {
   [[nodiscard]] int frames_of(const Stage& stage) const {
     return stage.engine == Stage::shared && stage.kind != StageKind::mean ? 1 : rounds();
   }
+  /// Of the tree that adds up one round's probabilities for the last exit.
+  [[nodiscard]] int mean_levels() const {
+    return bits_for(std::int64_t{engines} * network.exit_policy.members(network.exits() - 1));
+  }
   /// What the first stage makes of the input port's beats, one word of each.
   [[nodiscard]] const Stream& input_port() const { return streams[stages.front().outputs[0]]; }
 };
 
 inline constexpr int max_engines = 64;
 
-/// The cycles for which a line buffer holds back a new word from its reader, and a freed one from
-/// its writer, so that the two never meet in the pipeline.
+/// The most cycles for which a line buffer holds back a new word from its reader, or a freed one
+/// from its writer, so that the two never meet in the pipeline.
 inline constexpr int buffer_lag = 4;
 
 /// The copies of the mask generator that a dropout with `pack` values per word needs.
 [[nodiscard]] int mask_generators(int pack);
 
-/// Whether a cache of this size is built from block RAM and not from LUTs.
+/// The width of the signed sums or maxima of `layer`, which is a linear layer or a pool. They also
+/// hold any product or input.
+[[nodiscard]] int sum_bits(const fixed::Network& network, const fixed::Layer& layer);
+
+/// Whether a memory of this size, for which the plan has no setting, is built from block RAM and
+/// not from LUTs.
 [[nodiscard]] bool uses_block_ram(std::int64_t words, int bits);
 
 }  // namespace bnnopt

@@ -64,7 +64,7 @@ void linear(Stream<typename C::input_t, C::input_pack>& input,
                     C::window_width <= max_partition,
                 "there are too many lanes, or the window is too large");
   constexpr int slots = C::input_pack / C::banks;
-#pragma HLS ARRAY_PARTITION variable = C::taps type = complete dim = 2
+#pragma HLS ARRAY_RESHAPE variable = C::taps type = complete dim = 2
 #pragma HLS ARRAY_PARTITION variable = C::biases type = complete dim = 2
   if (C::taps_in_block_ram) {
 #pragma HLS BIND_STORAGE variable = C::taps type = rom_1p impl = bram
