@@ -6,6 +6,7 @@
 
 #include "bnnopt/hardware/emulator.hpp"
 #include "bnnopt/hardware/formats.hpp"
+#include "bnnopt/hardware/planner.hpp"
 #include "bnnopt/ir/builder.hpp"
 #include "bnnopt/networks/networks.hpp"
 #include "bnnopt/passes/bayesianize.hpp"
@@ -56,6 +57,57 @@ inline double dividing_threshold(const fixed::Network& network, const Images& im
   std::ranges::sort(sure);
   return (sure[(images.count - 1) / 2] + sure[(images.count + 1) / 2]) / 2;
 }
+
+/// `text`, with the first `from` replaced.
+inline std::string edited(std::string text, std::string_view from, std::string_view to) {
+  REQUIRE(text.find(from) != std::string::npos);
+  return text.replace(text.find(from), from.size(), to);
+}
+
+/// Every kernel, with a residual, two cached values, a deterministic exit and odd windows.
+inline Model every_op() {
+  GraphBuilder net({9, 8, 3});
+  const Window odd{{3, 1, 2, 3, 1}, {2, 1, 1, 0, 2}};
+  const NodeId stem = net.activation(net.conv(0, 6, odd), {Function::relu6});
+  const NodeId early = net.dense(
+      net.flatten(net.pool(net.max_pool(stem, 4), {Reduction::average, Window::valid(2)})), 5);
+  NodeId value = net.conv(net.dropout(stem, 0.2), 6, Window::same(3), {.groups = 3});
+  value =
+      net.relu(net.add(net.batch_norm(net.activation(value, {Function::leaky_relu, 0.1})), stem));
+  value = net.pool(value, {Reduction::average, Window::same(3, 2)});
+  value = net.concat({net.activation(value, {Function::tanh}), value, net.conv(value, 3, {})});
+  value =
+      net.dropout(net.pool(value, {Reduction::max, Window::same(2, 3)}), 0.3, MaskUnit::element);
+  value = net.activation(net.dense(net.flatten(net.relu(value)), 7), {Function::sigmoid});
+  return with_random_tensors(net.finish({early, net.dense(value, 5)}), 2);
+}
+
+/// Every fourth image is far outside the calibrated ranges, so that values saturate.
+inline Images with_extremes(const Images& images) {
+  return {images.shape, images.count, [images](int index, std::span<float> values) {
+            images.read(index, values);
+            for (float& value : values) value *= index % 4 == 3 ? 1000 : 1;
+          }};
+}
+
+/// A random graph, with widths, exits, budgets and engines that also vary with the seed.
+struct RandomDesign {
+  Images images;
+  RunOptions run;
+  Plan plan;
+
+  explicit RandomDesign(int seed) : run{.samples = 1 + seed % 11, .threads = 1} {
+    const Model model = random_model(seed);
+    images = with_extremes(random_images(model.graph.input_shape(), 16));
+    fixed::Network network = quantized(model, {16 - seed % 5 * 3, 16 - seed % 3 * 5});
+    if (network.exits() > 1 && seed % 4 > 0)
+      network.exit_policy = {dividing_threshold(network, images, run),
+                             static_cast<ExitRule>(seed % 2)};
+    plan = make_plan(
+        network,
+        {.max_dsp = seed % 2 == 0 ? 100 : 1000, .max_lut = 100'000, .engines = 1 + seed % 3});
+  }
+};
 
 /// Whether most words of `results` are not zero, and most images have words of their own.
 inline bool is_informative(const Results& results) {

@@ -15,14 +15,6 @@ using namespace bnnopt::test;
 
 namespace {
 
-// Every fourth image is far outside the calibrated ranges, so that values saturate.
-Images with_extremes(const Images& images) {
-  return {images.shape, images.count, [images](int index, std::span<float> values) {
-            images.read(index, values);
-            for (float& value : values) value *= index % 4 == 3 ? 1000 : 1;
-          }};
-}
-
 struct Hls {
   Registry registry;
   ScratchFolder scratch;
@@ -60,17 +52,8 @@ struct Hls {
 
   void check_random_graph(int seed) const {
     CAPTURE(seed);
-    const Model model = random_model(seed);
-    const Images images = with_extremes(random_images(model.graph.input_shape(), 16));
-    const RunOptions run{.samples = 1 + seed % 11, .threads = 1};
-    fixed::Network network = quantized(model, {16 - seed % 5 * 3, 16 - seed % 3 * 5});
-    if (network.exits() > 1 && seed % 4 > 0)
-      network.exit_policy = {dividing_threshold(network, images, run),
-                             static_cast<ExitRule>(seed % 2)};
-    check_equal(make_plan(network, {.max_dsp = seed % 2 == 0 ? 100 : 1000,
-                                    .max_lut = 100'000,
-                                    .engines = 1 + seed % 3}),
-                images, run);
+    const RandomDesign design(seed);
+    check_equal(design.plan, design.images, design.run);
   }
 };
 
