@@ -14,6 +14,20 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 
 type Floats = NDArray[np.float32]
+type Function = Literal[
+    "relu",
+    "relu6",
+    "leaky-relu",
+    "sigmoid",
+    "tanh",
+    "elu",
+    "selu",
+    "hard-sigmoid",
+    "hard-swish",
+    "silu",
+    "gelu",
+    "gelu-tanh",
+]
 
 
 @dataclass(frozen=True)
@@ -73,7 +87,7 @@ class BatchNorm:
 
 @dataclass(frozen=True)
 class Activation:
-    function: Literal["relu", "relu6", "leaky-relu", "sigmoid", "tanh"]
+    function: Function
     slope: float
 
 

@@ -3,6 +3,8 @@
 An .onnx file is imported, and a .bnn file is exported with live dropout. A model with one exit is
 also exported in its deterministic form, and that is imported again. It exits with 1 if a result is
 out of tolerance. A refusal is shown, and is no failure.
+
+ONNX Runtime cannot run opset 6. With --torch, such a file is also run in PyTorch, node by node.
 """
 
 import argparse
@@ -12,6 +14,7 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
@@ -31,8 +34,7 @@ class RefusalError(Exception):
     """bnnopt took its input as bad."""
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(NamedTuple):
     what: str
     value: float
     limit: float
@@ -62,12 +64,62 @@ class Program:
         return folder / "model.onnx"
 
 
+def standard_opset(model: onnx.ModelProto) -> onnx.OperatorSetIdProto:
+    return next(entry for entry in model.opset_import if entry.domain in ("", "ai.onnx"))
+
+
+def run_in_torch(model: onnx.ModelProto, images: Floats) -> Floats:
+    """Runs the PyTorch function that each node of an opset 6 export came from, in eval mode."""
+    import torch
+    from torch.nn import functional as f
+
+    def tensor(proto: onnx.TensorProto) -> torch.Tensor:
+        return torch.tensor(onnx.numpy_helper.to_array(proto))
+
+    def result(kind: str, x: list[torch.Tensor], a: dict[str, Any]) -> torch.Tensor:
+        match kind, a:
+            case "Constant", _:
+                return tensor(a["value"])
+            case "Conv", _:
+                return f.conv2d(*x, a["strides"], a["pads"][:2], a["dilations"], a["group"])
+            case "MaxPool", _:
+                return f.max_pool2d(*x, a["kernel_shape"], a["strides"], a["pads"][:2])
+            case "Gemm", {"alpha": 1, "beta": 1, "transB": 1}:
+                return f.linear(*x)
+            case "BatchNormalization", _:
+                return f.batch_norm(x[0], x[3], x[4], x[1], x[2], eps=a["epsilon"])
+            case "Dropout", _:
+                return f.dropout(*x, a["ratio"], training=False)
+            case "Relu", _:
+                return f.relu(*x)
+            case "Softmax", _:
+                return f.softmax(*x, a["axis"])
+            case "LogSoftmax", _:
+                return f.log_softmax(*x, a["axis"])
+            case "Reshape", _:
+                return x[0].reshape(x[1].tolist())
+            case "Squeeze", {"axes": [axis]}:
+                return x[0].squeeze(axis)
+            case "Unsqueeze", {"axes": [axis]}:
+                return x[0].unsqueeze(axis)
+        raise ValueError(f"no PyTorch function is listed for {kind} with {a}")
+
+    graph = model.graph
+    values = {proto.name: tensor(proto) for proto in graph.initializer}
+    values[graph.input[0].name] = torch.tensor(images)
+    for node in graph.node:
+        attributes = {each.name: onnx.helper.get_attribute_value(each) for each in node.attribute}
+        inputs = [values[name] for name in node.input]
+        values[node.output[0]] = result(node.op_type, inputs, attributes)
+    return np.asarray(values[graph.output[0].name], np.float32)
+
+
 class Peer:
     """ONNX Runtime, at its default optimization level."""
 
     def __init__(self, path: Path) -> None:
         model = onnx.load(path)
-        standard = next(entry for entry in model.opset_import if entry.domain == "")
+        standard = standard_opset(model)
         if standard.version == 6:
             # It has no kernels for opset 6. Opset 7 means the same without these attributes.
             standard.version = 7
@@ -123,6 +175,14 @@ def check_import(program: Program, model: Path, high: float) -> Iterator[Finding
     yield difference("import", program.predict(model, images), expected)
 
 
+def check_torch(program: Program, model: Path, high: float) -> Iterator[Finding]:
+    proto = onnx.load(model)
+    if standard_opset(proto).version == 6:
+        images = Peer(model).random_images(IMAGES, high)
+        expected = probabilities_of(run_in_torch(proto, images))
+        yield difference("against PyTorch", program.predict(model, images), expected)
+
+
 def check_deterministic(program: Program, model: Path, high: float) -> Iterator[Finding]:
     stated = ("--input-range", "0", str(high)) if model.suffix == ".onnx" else ()
     exported = program.export(model, "--deterministic", *stated)
@@ -160,13 +220,16 @@ def main() -> int:
     parser.add_argument("models", nargs="+", type=Path, help=".onnx and .bnn files")
     parser.add_argument("--program", type=Path, default=Path("build/bin/bnnopt"))
     parser.add_argument("--high", type=float, help="largest input (1 for .onnx, 255 for .bnn)")
+    parser.add_argument("--torch", action="store_true", help="also run opset 6 files in PyTorch")
     arguments = parser.parse_args()
     failed = False
     print("| Model | Result |\n|---|---|")
     for model in arguments.models:
         is_onnx = model.suffix == ".onnx"
         high = arguments.high or (1 if is_onnx else 255)
-        checks = (check_import if is_onnx else check_bayesian, check_deterministic)
+        checks = [check_import if is_onnx else check_bayesian, check_deterministic]
+        if is_onnx and arguments.torch:
+            checks.append(check_torch)
         cells = []
         with tempfile.TemporaryDirectory() as folder:
             program = Program(arguments.program, Path(folder))

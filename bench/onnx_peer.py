@@ -118,11 +118,21 @@ class _Translation:
         return [value, *(self.constant(array) for array in (weights, op.bias) if array is not None)]
 
     def activation(self, op: bnn.Activation, value: str) -> str:
-        if op.function == "relu6":
-            return self.node("Clip", [value, *(self.constant(np.array(x, "f4")) for x in (0, 6))])
-        if op.function == "leaky-relu":
-            return self.node("LeakyRelu", [value], alpha=op.slope)
-        return self.node(op.function.capitalize(), [value])
+        kind = op.function.title().replace("-", "")
+        match op.function:
+            case "relu" | "sigmoid" | "tanh" | "selu" | "hard-swish":
+                return self.node(kind, [value])
+            case "leaky-relu" | "elu" | "hard-sigmoid":
+                return self.node(kind, [value], alpha=op.slope)
+            case "relu6":
+                bounds = (self.constant(np.array(x, "f4")) for x in (0, 6))
+                return self.node("Clip", [value, *bounds])
+            case "silu":
+                return self.node("Mul", [value, self.node("Sigmoid", [value])])
+            case "gelu" | "gelu-tanh":
+                raise ValueError("the peer's opset 17 has no GELU")
+            case _:
+                assert_never(op.function)
 
     def pool(self, op: bnn.Pool, value: str, source: bnn.Shape) -> str:
         window = _window(op.window)
