@@ -1,5 +1,6 @@
 #include <onnx/onnx_pb.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 
@@ -74,7 +75,8 @@ TEST_CASE("side files are read from the model's folder, and only from there", "[
   CHECK_REFUSED(read("net.onnx.data", "18446744073709551615"), "too short");
   CHECK_REFUSED(read("net.onnx.data", "-1"), "no place");
   CHECK_REFUSED(read("net.onnx.data", "0", "28"), "claims 24 bytes");
-  for (const std::string location : {"../model2/weights", "outward", "folder/weights"})
+  for (const std::string location : {"../model2/weights", "outward", "folder/weights",
+                                     "gone/../outward", "gone/../folder/weights"})
     CHECK_REFUSED(read(location), "outside the model's folder");
   CHECK_REFUSED(read((scratch / "model2" / "weights").string()), "outside the model's folder");
 }
@@ -87,6 +89,7 @@ TEST_CASE("a file that is cut anywhere is refused", "[onnx]") {
   }
   CHECK_REFUSED(import_bytes("version https://git-lfs.github.com/spec/v1\n"), "git lfs pull");
   CHECK_REFUSED(onnx_format().read("no/such.onnx"), "check the path");
+  CHECK_REFUSED(onnx_format().read("."), "check the path");
 }
 
 TEST_CASE("a tensor that claims more than it holds is refused", "[onnx]") {
@@ -100,6 +103,63 @@ TEST_CASE("a tensor that claims more than it holds is refused", "[onnx]") {
     layer.weights->set_dims(0, dim);
     CHECK_REFUSED(layer.read(), "the limit is 268435456");
   }
+}
+
+TEST_CASE("tensors that are too many together are refused before any is read", "[onnx]") {
+  OneLayer layer;
+  layer.weights->set_dims(0, 1 << 26);
+  onnx::TensorProto& second = *layer.proto.mutable_graph()->add_initializer();
+  second = *layer.weights;
+  second.set_name("second");
+  CHECK_REFUSED(layer.read(), "tensor 'second': with it the model has more than 268435456");
+}
+
+TEST_CASE("a small file cannot ask for unlimited work", "[onnx]") {
+  Net chain({1, 2});
+  std::string last = "x";
+  for (int node = 0; node <= 1 << 14; ++node) last = chain.add("Identity", {last});
+  CHECK_REFUSED(chain.imported(last), "more than 16384 nodes");
+
+  Net net({1, 2});
+  std::vector terms(5, net.add("ConstantOfShape", {net.integers({1 << 24})}));
+  for (std::string& term : terms) term = net.add("Identity", {term});
+  CHECK_REFUSED(net.imported(net.add("Sum", terms)), "computed tensors outgrow");
+}
+
+TEST_CASE("nodes can come in any order, but not in a cycle", "[onnx]") {
+  Net net({any_batch, 6});
+  const std::string hidden = net.dense("x", 6, 6);
+  const std::string logits = net.dense(net.add("Add", {net.add("Relu", {hidden}), "x"}), 6);
+  const Model expected = net.imported(logits).model;
+  std::ranges::reverse(net.document.operators);
+  CHECK(net.imported(logits).model == expected);
+  net.document.operators.back().inputs[0] = logits;
+  CHECK_REFUSED(net.imported(logits), "no earlier node makes");
+}
+
+TEST_CASE("an If on a shape takes the branch that the shape decides", "[onnx]") {
+  const std::int64_t wanted = GENERATE(1, 2);
+  Net net({any_batch, 2, 1});
+  const std::string length = net.add("Gather", {net.add("Shape", {"x"}), net.integers({2})});
+  const std::string chosen = net.add("If", {net.add("Equal", {length, net.integers({wanted})})});
+  onnx::ModelProto proto;
+  REQUIRE(proto.ParseFromString(serialize(net.ending_in(chosen))));
+  onnx::NodeProto& node = *proto.mutable_graph()->mutable_node()->rbegin();
+  CHECK_REFUSED(import_bytes(proto.SerializeAsString()), "input 1 is missing");
+  // Both use the same names for different tensors.
+  for (const auto& [side, factor] : {std::pair("else_branch", 3), std::pair("then_branch", 2)}) {
+    Net branch({1, 2});
+    const std::string result = branch.with("Mul", branch.add("Flatten", {"x"}), factor);
+    onnx::ModelProto inner;
+    REQUIRE(inner.ParseFromString(serialize(branch.ending_in(result))));
+    inner.mutable_graph()->clear_input();
+    onnx::AttributeProto& attribute = *node.add_attribute();
+    attribute.set_name(side);
+    attribute.set_type(onnx::AttributeProto::GRAPH);
+    *attribute.mutable_g() = inner.graph();
+  }
+  CHECK(relative_error(logits_of(import_bytes(proto.SerializeAsString()), {{1, 2, 1}, {1, 10}}),
+                       wanted == 1 ? Numbers{2, 20} : Numbers{3, 30}) < 1e-6);
 }
 
 TEST_CASE("weights can be lists and narrow floats", "[onnx]") {

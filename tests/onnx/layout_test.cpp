@@ -171,8 +171,11 @@ TEST_CASE("every spelling of a global average is one pool", "[onnx]") {
   };
   const ImportedModel expected = net.imported(net.head(net.add("GlobalAveragePool", {map}), 4));
   CHECK(layers_of(expected.model) == "conv1 relu1 pool1 dense1");
+  const auto first = [&](const std::string& value) {
+    return net.add("Gather", {value, net.constant({{}, {0}, true})}, {{"axis", 2}});
+  };
   for (const std::string& pooled :
-       {mean(map, {-1, -2}),
+       {mean(map, {-1, -2}), first(first(net.add("GlobalAveragePool", {map}))),
         mean(net.add("Transpose", {map}, {{"perm", Dims{0, 2, 3, 1}}}), {1, 2}),
         mean(net.add("Reshape", {map, net.integers({0, 4, -1})}), {2}),
         net.with("Div", net.add("ReduceSum", {map, net.integers({2, 3})}), 12)})

@@ -55,11 +55,12 @@ std::uint64_t number_in(const std::string& text, std::uint64_t fallback) {
   return fallback;
 }
 
-// Links are followed first, so that none leads out of the folder.
+// Links are followed first, so that none leads out of the folder. That stops at a folder that does
+// not exist, so no ".." may be left to undo one.
 fs::path side_file(const fs::path& folder, const std::string& location) {
   std::error_code error;
   const fs::path root = fs::canonical(folder, error);
-  fs::path path = fs::weakly_canonical(root / location, error);
+  fs::path path = fs::weakly_canonical((root / location).lexically_normal(), error);
   if (error || fs::path(location).is_absolute() ||
       std::ranges::mismatch(root, path).in1 != root.end()) {
     throw Error(fmt::format(
@@ -71,7 +72,33 @@ fs::path side_file(const fs::path& folder, const std::string& location) {
   return path;
 }
 
+// Takes the tensor's elements from `room`, and returns their number.
+std::int64_t claim(const Proto& tensor, std::int64_t& room) {
+  const std::int64_t count =
+      element_count(Dims(tensor.dims().begin(), tensor.dims().end()), max_tensor_size);
+  if (count > room) {
+    throw Error(fmt::format("with it the model has more than {} weights; use a smaller model",
+                            max_tensor_size));
+  }
+  room -= count;
+  return count;
+}
+
+Error naming(const Proto& tensor, const Error& error) {
+  return Error{fmt::format("tensor '{}': {}", tensor.name(), error.what())};
+}
+
 }  // namespace
+
+void TensorReader::require_room(const onnx::GraphProto& graph) const {
+  for (std::int64_t room = room_; const Proto& tensor : graph.initializer()) {
+    try {
+      claim(tensor, room);
+    } catch (const Error& error) {
+      throw naming(tensor, error);
+    }
+  }
+}
 
 std::string TensorReader::side_bytes(const Proto& tensor, std::uint64_t size) const {
   std::map<std::string, std::string> keys;
@@ -154,19 +181,13 @@ std::vector<double> TensorReader::numbers(const Proto& tensor, std::int64_t coun
 Array TensorReader::read(const Proto& tensor) {
   try {
     Array array{.dims = Dims(tensor.dims().begin(), tensor.dims().end())};
-    const std::int64_t count = element_count(array.dims, max_tensor_size);
-    if (count > room_) {
-      throw Error(fmt::format("with it the model has more than {} weights; use a smaller model",
-                              max_tensor_size));
-    }
-    room_ -= count;
-    array.values = numbers(tensor, count);
+    array.values = numbers(tensor, claim(tensor, room_));
     const int type = tensor.data_type();
     array.integer = type != Proto::FLOAT && type != Proto::DOUBLE && type != Proto::FLOAT16 &&
                     type != Proto::BFLOAT16;
     return array;
   } catch (const Error& error) {
-    throw Error(fmt::format("tensor '{}': {}", tensor.name(), error.what()));
+    throw naming(tensor, error);
   }
 }
 

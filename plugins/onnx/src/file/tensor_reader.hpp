@@ -17,6 +17,8 @@ class TensorReader {
   /// Side files must lie in or below `folder`.
   explicit TensorReader(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
+  /// Refuses a graph whose weights are too many together, without reading any.
+  void require_room(const onnx::GraphProto& graph) const;
   /// Throws an `Error` that names the tensor.
   [[nodiscard]] Array read(const onnx::TensorProto& tensor);
 

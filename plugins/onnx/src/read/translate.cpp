@@ -90,12 +90,27 @@ void require_known(const Schedule& schedule, const Translators& translators) {
   }
 }
 
+// Nodes of a few bytes can each make a large constant, or a layer from the same weights.
+std::int64_t room_for(const Document& document) {
+  std::int64_t stored = 0;
+  for (const auto& [name, array] : document.constants) stored += array->size();
+  for (const Operator& op : document.operators) {
+    for (const auto& [name, attribute] : op.attributes) {
+      if (const auto* array = std::get_if<Array>(&attribute)) stored += array->size();
+    }
+  }
+  return 3 * stored + 4 * max_computed_size;
+}
+
 // One pass over the nodes, under one reading of the input.
 class Attempt {
  public:
   Attempt(const Document& document, const Schedule& schedule, const Translators& translators)
-      : document_(document), schedule_(schedule), translators_(translators) {
-    for (const auto& [name, array] : document.constants) values_[name] = {array};
+      : document_(document),
+        schedule_(schedule),
+        translators_(translators),
+        room_(room_for(document)) {
+    for (const auto& [name, array] : document.constants) define(name, {array});
   }
 
   Translation run(const Port& port, const Reading& reading,
@@ -120,6 +135,24 @@ class Attempt {
   [[nodiscard]] std::optional<Shape> wanted_map() const { return draft_.wanted_map; }
 
  private:
+  void take_room(std::int64_t elements) {
+    room_ -= elements;
+    if (room_ < 0) {
+      throw Error(
+          "with it the computed tensors outgrow the file's own by more than the limit in "
+          "docs/onnx.md; export the model with constant folding");
+    }
+  }
+
+  void define(const std::string& name, Value value) {
+    take_room(value.array->size());
+    values_[name] = std::move(value);
+  }
+
+  void forget(const std::string& name) {
+    if (const auto entry = values_.extract(name)) room_ += entry.mapped().array->size();
+  }
+
   void define_input(const Port& port, const Reading& reading) {
     draft_.batch = port.dims[0] == Port::free ? Draft::free_batch : port.dims[0];
     Array view =
@@ -127,8 +160,8 @@ class Attempt {
     view.dims = port.dims;
     view.dims[0] = 1;
     view.integer = port.elements == Elements::bytes;
-    values_[port.name] = {share(std::move(view)), draft_.add(Input{reading.shape}, {}),
-                          draft_.batch == 1 ? Value::none : 0};
+    define(port.name, {share(std::move(view)), draft_.add(Input{reading.shape}, {}),
+                       draft_.batch == 1 ? Value::none : 0});
   }
 
   [[nodiscard]] const Value& value_called(const std::string& name) const {
@@ -144,6 +177,7 @@ class Attempt {
     for (const std::string& name : op.inputs)
       inputs.push_back(name.empty() ? nullptr : &value_called(name));
     Call call(op, std::move(inputs), document_.opset, draft_);
+    const NodeId first_new = draft_.graph.size();
     Value result = translators_.at(op.type)(call);
     call.require_all_used();
     for (const std::string& name : op.outputs | std::views::drop(1)) {
@@ -153,14 +187,19 @@ class Attempt {
     }
     // A view is as large as its layer's value.
     for (const std::string& name : op.inputs) {
-      if (!name.empty() && schedule_.last_readers.at(name) == &op) values_.erase(name);
+      if (!name.empty() && schedule_.last_readers.at(name) == &op) forget(name);
     }
-    values_[op.outputs.front()] = std::move(result);
+    for (NodeId id = first_new; id < draft_.graph.size(); ++id) {
+      if (const Tensor* weights = draft_.graph[id].weights()) take_room(weights->size());
+    }
+    define(op.outputs.front(), std::move(result));
   }
 
   const Document& document_;
   const Schedule& schedule_;
   const Translators& translators_;
+  // In elements, for the values that are still needed and the layers' weights.
+  std::int64_t room_;
   Draft draft_;
   std::map<std::string, Value> values_;
   int progress_ = 0;

@@ -73,27 +73,47 @@ Value size(Call& call) {
 }
 
 Value gather(Call& call) {
-  const Array& array = call.constant(0);
+  const Value& value = call.input(0);
   const Array& indices = call.constant(1);
-  const int axis = axis_in(call.integer("axis", 0), array.rank());
-  const std::int64_t length = array.dims[axis];
-  Array result{.dims = array.dims, .integer = array.integer};
-  result.dims.insert(result.dims.erase(result.dims.begin() + axis), indices.dims.begin(),
-                     indices.dims.end());
-  element_count(result.dims, max_computed_size);
+  const int axis = axis_in(call.integer("axis", 0), value.rank());
+  Dims dims = call.draft.full_dims(value);
+  const std::int64_t length = dims[axis];
+  dims.insert(dims.erase(dims.begin() + axis), indices.dims.begin(), indices.dims.end());
+  Dims places = indices.integers();
+  for (std::int64_t& place : places) {
+    if (place < -length || place >= length)
+      throw Error(fmt::format("it picks element {} of {}; export the model again", place, length));
+    if (place < 0) place += length;
+  }
+  if (!value.is_constant()) {
+    // Such as x[:, :, 0, 0] after a global pool.
+    if (length == 1 && places.size() == 1) return call.draft.reshaped(value, dims);
+    throw Error(
+        "it picks parts of a layer's value, and only an axis of length 1 can be indexed; use a "
+        "model without it");
+  }
+  const Array& array = *value.array;
+  element_count(dims, max_computed_size);
+  Array result{.dims = dims, .integer = array.integer};
   const std::int64_t run = strides_of(array.dims)[axis];
   const std::int64_t rows = element_count(Dims(array.dims.begin(), array.dims.begin() + axis));
-  const Dims places = indices.integers();
   for (std::int64_t row = 0; row < rows; ++row) {
     for (const std::int64_t place : places) {
-      if (place < -length || place >= length)
-        throw Error(
-            fmt::format("it picks element {} of {}; export the model again", place, length));
-      const auto first = array.values.begin() + (row * length + (place + length) % length) * run;
+      const auto first = array.values.begin() + (row * length + place) * run;
       result.values.insert(result.values.end(), first, first + run);
     }
   }
   return Value::constant(std::move(result));
+}
+
+// PyTorch squeezes an axis of unknown length only if that turns out to be 1. `read_document` has
+// made the branches' results the inputs 1 and 2.
+Value choice(Call& call) {
+  const Array& condition = call.constant(0);
+  if (condition.size() != 1) throw Error("its condition is not one value; export the model again");
+  const Value& then = call.input(1);
+  const Value& otherwise = call.input(2);
+  return condition.values[0] != 0 ? then : otherwise;
 }
 
 Value cast_to(Call& call, std::int64_t type) {
@@ -123,7 +143,8 @@ Value cast(Call& call) { return cast_to(call, call.integer("to", 0)); }
 
 // A constant's own type is not kept, so only a layer can be the pattern.
 Value cast_like(Call& call) {
-  return cast_to(call, call.layer(1).array->integer ? int64 : float32);
+  const Value& pattern = call.input(1).is_constant() ? call.layer(1) : call.input(1);
+  return cast_to(call, pattern.array->integer || pattern.form == Form::label ? int64 : float32);
 }
 
 Value dequantize(Call& call) {
@@ -155,6 +176,7 @@ Translators constant_translators() {
           {"DequantizeLinear", dequantize},
           {"Expand", expand},
           {"Gather", gather},
+          {"If", choice},
           {"Shape", shape},
           {"Size", size}};
 }

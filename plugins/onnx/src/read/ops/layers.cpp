@@ -14,10 +14,6 @@ namespace bnnopt::onnx_io {
 
 namespace {
 
-Error in_training_mode() {
-  return Error{"it was exported in training mode; export the model after model.eval()"};
-}
-
 // `weights` is [outputs, inputs], and `axis` of `value` runs along the inputs.
 Value dense(Draft& draft, const Value& value, int axis, const Array& weights) {
   value.require_plain();
@@ -80,7 +76,7 @@ Value batch_norm(Call& call) {
   const Value& value = call.layer(0);
   const auto outputs = std::ssize(call.op.outputs) - std::ranges::count(call.op.outputs, "");
   if (call.flag("training_mode") || !call.flag("is_test", true) || outputs > 1)
-    throw in_training_mode();
+    throw Error("it was exported in training mode; export the model after model.eval()");
   // It only ever updated the statistics.
   call.allow("momentum");
   // Without `spatial` there are statistics for each element, and not only for each channel.
@@ -119,7 +115,11 @@ Value dropout(Call& call) {
   const bool trains = call.real("training_mode", 0, 2) != 0 || !call.flag("is_test", true);
   call.allow("seed");
   if (rate == 0) return value;
-  if (trains) throw in_training_mode();
+  if (trains) {
+    throw Error(
+        "it is in training mode; export the model after model.eval(), and give F.dropout "
+        "training=self.training");
+  }
   if (std::isnan(rate) || rate < 0 || rate >= 1)
     throw Error(fmt::format("its ratio is {}; use at least 0 and less than 1", rate));
   const Dropout op{0, MaskUnit::element, static_cast<int>(draft.dropout_rates.size())};

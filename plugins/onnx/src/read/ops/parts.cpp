@@ -14,15 +14,18 @@ namespace {
 // Vectors can be joined in any order of their elements, since a dense layer takes any.
 Value joined_as_vectors(Draft& draft, const std::vector<Value>& parts, int axis) {
   std::vector<NodeId> nodes;
+  nodes.reserve(parts.size());
+  for (const Value& part : parts) nodes.push_back(draft.flattened(part).node);
+  // It checks the size, so it comes before the copies.
+  const NodeId joined = draft.add(Concat{}, nodes);
   std::vector<SharedArray> views;
   for (double first = 0; const Value& part : parts) {
-    nodes.push_back(draft.flattened(part).node);
     Array view = *part.array;
     for (double& position : view.values) position += first;
     first += static_cast<double>(view.size());
     views.push_back(share(std::move(view)));
   }
-  return {share(concatenated(views, axis)), draft.add(Concat{}, nodes), parts[0].batch_axis};
+  return {share(concatenated(views, axis)), joined, parts[0].batch_axis};
 }
 
 Value concat(Call& call) {
@@ -32,8 +35,10 @@ Value concat(Call& call) {
   if (first.is_constant()) {
     std::vector<SharedArray> arrays;
     arrays.reserve(call.input_count());
-    for (int index = 0; index < call.input_count(); ++index)
-      arrays.push_back(share(call.constant(index)));
+    for (int index = 0; index < call.input_count(); ++index) {
+      static_cast<void>(call.constant(index));
+      arrays.push_back(call.input(index).array);
+    }
     return Value::constant(concatenated(arrays, axis));
   }
   Draft& draft = call.draft;
