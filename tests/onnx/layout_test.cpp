@@ -5,6 +5,7 @@
 #include "bnnopt/flow/design.hpp"
 #include "bnnopt/passes/scale.hpp"
 #include "fixtures.hpp"
+#include "read/translate.hpp"
 #include "support/refusal.hpp"
 
 namespace bnnopt::test {
@@ -26,6 +27,12 @@ ImportedModel flattening(std::int64_t batch, const std::string& spelling) {
         net.add("Gather", {net.add("Shape", {map}), net.constant({{}, {0}, true})});
     dims = net.add("Concat", {net.add("Unsqueeze", {size, net.integers({0})}), net.integers({-1})},
                    {{"axis", 0}});
+  }
+  if (spelling == "modulo") {
+    // The axis -3 of 4, as PyTorch's Unflatten counts it.
+    const std::string axis = net.add("Mod", {net.integers({-3}), net.integers({4})});
+    const std::string size = net.add("Slice", {net.add("Shape", {map}), net.integers({0}), axis});
+    dims = net.add("Concat", {size, net.integers({-1})}, {{"axis", 0}});
   }
   if (spelling == "product") {
     const std::string rest =
@@ -67,7 +74,7 @@ TEST_CASE("every spelling of a flatten gives one network, which can be scaled", 
   CHECK(expected.input == DeclaredInput{{2, 6, 5}, true});
   CHECK((expected.model.trained && expected.model.imported));
   for (const std::int64_t batch : Dims{1, 4, 48, any_batch}) {
-    for (const char* spelling : {"flatten", "rest", "zero", "fixed", "size", "product"}) {
+    for (const char* spelling : {"flatten", "rest", "zero", "fixed", "size", "modulo", "product"}) {
       CAPTURE(batch, spelling);
       CHECK(flattening(batch, spelling).model == expected.model);
     }
@@ -183,6 +190,30 @@ TEST_CASE("every spelling of a global average is one pool", "[onnx]") {
   CHECK(relative_error(logits_of(net.imported(net.head(mean(mean(map, {3}), {2}), 4))),
                        logits_of(expected)) < 1e-9);
   CHECK_REFUSED(net.imported(net.head(mean(map, {1}), 12)), "ReduceMean node");
+}
+
+TEST_CASE("channels can be picked, reversed and repeated", "[onnx]") {
+  Net net({any_batch, 3, 1, 2});
+  const auto values = [&](const std::string& map) {
+    const std::string flat = net.add("Flatten", {map});
+    const auto size = translate(net.document, {flat}).outputs[0].array->size();
+    Array identity{{size, size}, Numbers(size * size)};
+    for (std::int64_t at = 0; at < size; ++at) identity.values[at * (size + 1)] = 1;
+    return logits_of(net.imported(net.add("MatMul", {flat, net.constant(identity)})),
+                     {{1, 3, 1, 2}, {1, 2, 3, 4, 5, 6}});
+  };
+  const auto gathered = [&](const Array& places) {
+    return net.add("Gather", {"x", net.constant(places)}, {{"axis", 1}});
+  };
+  const auto list = [&](std::int64_t number) { return net.integers({number}); };
+  const std::string green = gathered(Array::of_integers({1}));
+  CHECK(values(gathered(Array::of_integers({-1, 0}))) == Numbers{5, 6, 1, 2});
+  CHECK(values(gathered({{}, {1}, true})) == Numbers{3, 4});
+  CHECK(values(net.add("Slice", {"x", list(-1), list(-9), list(1), list(-1)})) ==
+        Numbers{5, 6, 3, 4, 1, 2});
+  CHECK(values(net.add("Expand", {green, net.integers({2, 1, 1})})) == Numbers{3, 4, 3, 4});
+  CHECK(values(net.add("Tile", {"x", net.integers({1, 2, 1, 1})})) ==
+        Numbers{1, 2, 3, 4, 5, 6, 1, 2, 3, 4, 5, 6});
 }
 
 TEST_CASE("flattened branches can be joined", "[onnx]") {

@@ -33,6 +33,7 @@ TEST_CASE("spelled-out activations become one layer", "[onnx]") {
       {of("Reciprocal", net.with("Add", of("Exp", of("Neg", x)), 1)), {Function::sigmoid}},
       {net.add("Where", {net.with("Greater", x, 0), x, net.with("Sub", of("Exp", x), 1)}),
        {Function::elu, 1}},
+      {of("Celu", x), {Function::elu, 1}},
       {of("Selu", x), {Function::selu}},
       {clip(net.with("Add", net.with("Mul", x, 0.2), 0.5), 0, 1), {Function::hard_sigmoid, 0.2}},
       {net.with("Div", relu6, 6), {Function::hard_sigmoid, 1.0 / 6}},
@@ -42,6 +43,8 @@ TEST_CASE("spelled-out activations become one layer", "[onnx]") {
       {of("Swish", x), {Function::silu}},
       {net.with("Mul", times(x, erf), 0.5), {Function::gelu}},
       {times(net.with("Mul", x, 0.5), erf), {Function::gelu}},
+      {net.add("Mul", {times(x, erf), net.add("CastLike", {net.scalar(0.5), erf})}),
+       {Function::gelu}},
       {of("Gelu", x), {Function::gelu}},
       {times(x, net.with("Mul", tanh, 0.5)), {Function::gelu_tanh}},
       {net.add("Gelu", {x}, {{"approximate", "tanh"}}), {Function::gelu_tanh}}};
@@ -61,6 +64,12 @@ TEST_CASE("a PRelu can have a slope for each channel", "[onnx]") {
   Net net({any_batch, 3});
   const std::string result = net.add("PRelu", {"x", net.constant({{3}, {0.25, -2, 0.5}})});
   CHECK(logits_of(net.imported(result), {{1, 3}, {-4, -1, 3}}) == Numbers{-1, 2, 3});
+}
+
+TEST_CASE("a Celu can have any positive alpha", "[onnx]") {
+  Net net({any_batch, 2});
+  const ImportedModel imported = net.imported(net.add("Celu", {"x"}, {{"alpha", 0.5}}));
+  CHECK(relative_error(logits_of(imported, {{1, 2}, {-1, 3}}), {std::expm1(-2) / 2, 3}) < 1e-6);
 }
 
 TEST_CASE("a Clip can have any bounds", "[onnx]") {
@@ -83,7 +92,8 @@ TEST_CASE("a final softmax is dropped, however it is spelled", "[onnx]") {
   const auto sum = [&](const std::string& value) {
     return net.add("ReduceSum", {value, net.integers({1})});
   };
-  const std::string shifted = net.add("Sub", {logits, net.add("ReduceMax", {logits}, classes)});
+  const std::string largest = net.add("ReduceMax", {logits}, classes);
+  const std::string shifted = net.add("Sub", {logits, largest});
   const std::string powers = net.add("Exp", {shifted});
   const std::string plain_powers = net.add("Exp", {logits});
   const std::string tall = net.add("Unsqueeze", {logits, net.integers({2, 3})});
@@ -93,6 +103,7 @@ TEST_CASE("a final softmax is dropped, however it is spelled", "[onnx]") {
         net.add("Exp", {net.add("LogSoftmax", {logits}, {{"axis", 1}})}),
         net.add("Div", {powers, sum(powers)}), net.add("Div", {plain_powers, sum(plain_powers)}),
         net.add("Sub", {shifted, net.add("Log", {sum(powers)})}),
+        net.add("Sub", {logits, net.add("Add", {largest, net.add("Log", {sum(powers)})})}),
         net.add("Sub", {logits, net.add("ReduceLogSumExp", {logits}, classes)}),
         net.add("Flatten", {net.add("Softmax", {tall}, {{"axis", 1}})}),
         net.add("ArgMax", {logits}, {{"axis", 1}})}) {
@@ -128,6 +139,22 @@ TEST_CASE("outputs that expose inner layers are left out", "[onnx]") {
   net.output(net.add("ArgMax", {logits}, {{"axis", 1}}), {"label"});
   CHECK(net.imported(net.add("Transpose", {map}, {{"perm", Dims{0, 2, 3, 1}}})).model == expected);
   CHECK_REFUSED(net.imported(net.head(map, 48)), "another head");
+  CHECK_REFUSED(net.imported(net.add("Sigmoid", {logits})), "another head");
+}
+
+TEST_CASE("every tensor of a model can be an output", "[onnx]") {
+  Net net({any_batch, 6});
+  const std::string sums = net.dense("x", 6, 7);
+  const std::string silu = net.add("Mul", {sums, net.add("Sigmoid", {sums})});
+  const std::string same = net.add("Reshape", {silu, net.add("Shape", {silu})});
+  const std::string powers = net.add("Exp", {net.dense(same, 7)});
+  const std::string result =
+      net.add("Div", {powers, net.add("ReduceSum", {powers, net.integers({1})})});
+  const Model expected = net.imported(result).model;
+  for (const onnx_io::Operator& op : net.document.operators) {
+    if (op.name != result) net.document.outputs.push_back({op.name});
+  }
+  CHECK(net.imported(result).model == expected);
 }
 
 TEST_CASE("normalisation in the graph becomes the preprocessing", "[onnx]") {
@@ -251,8 +278,11 @@ TEST_CASE("what is not honoured is refused, naming the node", "[onnx]") {
         "pad with zeros");
   check(net.add("Reshape", {map, net.integers({-1, 24})}), "batch axis");
   check(net.add("Concat", {map, map}, {{"axis", 0}}), "along the batch");
-  check(net.add("Slice", {map, net.integers({1}), net.integers({3}), net.integers({1})}),
+  check(net.add("Slice", {map, net.integers({1}), net.integers({3}), net.integers({2})}),
         "a part of");
+  check(net.add("Gather", {map, net.integers({2, 1, 0})}, {{"axis", 3}}), "other than channels");
+  check(net.add("Tile", {map, net.integers({2, 1, 1, 1})}), "other than channels");
+  check(net.add("Tile", {map, net.integers({1, 1 << 30, 1, 1})}), "limit");
   check(net.add("ConstantOfShape", {net.integers({1 << 20, 1 << 20})}), "limit");
   CHECK_REFUSED(net.imported(map), "no list of class scores");
   CHECK_REFUSED(Net({1, 3, any_batch, any_batch}).imported("x"), "only the batch axis dynamic");

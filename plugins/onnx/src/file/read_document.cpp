@@ -129,7 +129,7 @@ void add_graph(Document& document, const onnx::GraphProto& graph, const Scope& s
       for (const auto& attribute : node.attribute()) {
         if (op.type != "If" || op.outputs.empty() || attribute.name() != side) continue;
         const onnx::GraphProto& branch = attribute.g();
-        const Scope inner = scope.inside(branch, op.outputs.front() + "/" + side);
+        const Scope inner = scope.inside(branch, fmt::format("{}/{}", op.outputs.front(), side));
         add_graph(document, branch, inner, tensors);
         op.inputs.push_back(branch.output().empty() ? "" : inner(branch.output(0).name()));
         op.attributes.erase(side);

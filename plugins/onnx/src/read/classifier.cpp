@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
+#include <set>
+#include <tuple>
 #include <utility>
 
 #include "bnnopt/base/error.hpp"
@@ -40,21 +43,40 @@ std::vector<std::string> output_names(const Document& document) {
   throw Error(fmt::format("output '{}'{}: {}", name, of, cause));
 }
 
+// The tensors that those called `names` are computed from.
+std::set<std::string> sources_of(const Document& document, const std::vector<std::string>& names) {
+  const std::set<std::string> ends(names.begin(), names.end());
+  std::set<std::string> sources;
+  const auto is_needed = [&](const std::string& made) {
+    return !made.empty() && (ends.contains(made) || sources.contains(made));
+  };
+  for (const Operator& op : document.operators | std::views::reverse) {
+    if (std::ranges::any_of(op.outputs, is_needed))
+      sources.insert(op.inputs.begin(), op.inputs.end());
+  }
+  return sources;
+}
+
 // The position of the output that all others lead to.
 std::size_t final_output(const Document& document, const std::vector<std::string>& names,
                          const Translation& translation) {
   const std::vector<Value>& outputs = translation.outputs;
   // Scores say more than labels of the same layer.
   const auto depth = [](const Value& value) {
-    return std::pair(value.node, value.form != Form::label);
+    return std::tuple(value.node, value.is_result(), value.form != Form::label);
   };
   const std::size_t last = std::ranges::max_element(outputs, {}, depth) - outputs.begin();
+  // These include what leaves no layer behind, such as a shape or the sigmoid of a SiLU.
+  const std::set<std::string> inner = sources_of(document, names);
   for (std::size_t index = 0; index < outputs.size(); ++index) {
+    if (index != last && inner.contains(names[index])) continue;
+    const Value& output = outputs[index];
     try {
-      if (outputs[index].is_constant())
-        throw Error("it does not depend on the image; leave it out");
-      if (!outputs[index].is_result()) outputs[index].require_plain();
-      if (!upstream_of(translation.draft.graph, {outputs[last].node})[outputs[index].node]) {
+      if (output.is_constant()) throw Error("it does not depend on the image; leave it out");
+      if (!output.is_result()) output.require_plain();
+      const bool is_softmax = output.form != Form::plain && output.form != Form::label;
+      if (is_softmax ? output.node != outputs[last].node
+                     : !upstream_of(translation.draft.graph, {outputs[last].node})[output.node]) {
         throw Error(fmt::format("it is another head than '{}'; export the model with one of them",
                                 names[last]));
       }

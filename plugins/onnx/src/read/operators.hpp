@@ -35,6 +35,13 @@ using Translators = std::map<std::string, Translator>;
 [[nodiscard]] std::optional<Value> softmax_step(const Call& call, const std::string& type,
                                                 const std::vector<Value>& operands);
 
+/// The elements `places` of a layer's `value` along `axis`. Throws `Error` unless they are all of
+/// them in order, or the axis runs along the channels.
+[[nodiscard]] Value picked_channels(Draft& draft, const Value& value, int axis, const Dims& places);
+
+/// A layer's `value`, `counts[i]` times along axis i. Only channels can be repeated.
+[[nodiscard]] Value repeated(Draft& draft, Value value, const Dims& counts);
+
 /// A window's attribute as an int. Throws `Error` unless it is from `least` to 32768.
 [[nodiscard]] int window_number(std::string_view what, std::int64_t number, int least);
 

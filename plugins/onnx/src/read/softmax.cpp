@@ -35,6 +35,8 @@ constexpr Rule rules[] = {
     {"Log", sum, {}, log_sum},
     {"ReduceLogSumExp", plain, {}, log_sum},
     {"ReduceLogSumExp", shifted, {}, log_sum},
+    {"Add", log_sum, maximum, log_sum},
+    {"Add", maximum, log_sum, log_sum},
     {"Sub", plain, log_sum, log_probabilities},
     {"Sub", shifted, log_sum, log_probabilities},
     {"ArgMax", plain, {}, label},

@@ -50,6 +50,13 @@ Value hard_sigmoid(Call& call) {
                  0, 1);
 }
 
+Value celu(Call& call) {
+  const double alpha = call.real("alpha", 1);
+  if (alpha <= 0) throw Error(fmt::format("its alpha is {}; use a positive one", alpha));
+  const Value inner = scaled(call, call.input(0), 1 / alpha, 0);
+  return scaled(call, mapped(call, inner, Activation{Function::elu, 1}), alpha, 0);
+}
+
 Value selu(Call& call) {
   const Activation elu{Function::elu, call.real("alpha", selu_slope)};
   const double gain = call.real("gamma", selu_gain);
@@ -83,7 +90,8 @@ Translator sloped(Function function, double fallback) {
 }  // namespace
 
 Translators activation_translators() {
-  return {{"Clip", clip},
+  return {{"Celu", celu},
+          {"Clip", clip},
           {"Elu", sloped(Function::elu, 1)},
           {"Gelu", gelu},
           {"HardSigmoid", hard_sigmoid},

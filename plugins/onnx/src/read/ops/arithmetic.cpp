@@ -33,6 +33,7 @@ constexpr Elementwise table[] = {
     {"Sub", 2, [](X x) { return x[0] - x[1]; }},
     {"Mul", 2, [](X x) { return x[0] * x[1]; }},
     {"Div", 2, [](X x) { return x[0] / x[1]; }},
+    {"Mod", 2, [](X x) { return x[0] - std::floor(x[0] / x[1]) * x[1]; }},
     {"Pow", 2, [](X x) { return std::pow(x[0], x[1]); }},
     {"PRelu", 2, [](X x) { return x[0] > 0 ? x[0] : x[0] * x[1]; }},
     {"Equal", 2, [](X x) { return x[0] == x[1] ? 1.0 : 0.0; }},
@@ -111,6 +112,8 @@ Value second_operand(Call& call) {
 }
 
 Value translate(Call& call, const Elementwise& op) {
+  if (call.op.type == "Mod" && call.flag("fmod"))
+    throw Error("its attribute 'fmod' is not supported; export the model with constant folding");
   Value first = call.input(0);
   if (op.operands == 0) {
     for (int index = 1; index < call.input_count(); ++index)

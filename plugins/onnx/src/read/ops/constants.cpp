@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 #include "bnnopt/base/error.hpp"
 #include "bnnopt/base/overloaded.hpp"
 #include "read/operators.hpp"
 
-// What makes weights and shapes. It is all computed while importing.
+// What makes weights and shapes, which are computed while importing. Some of it takes layers too.
 namespace bnnopt::onnx_io {
 
 namespace {
@@ -54,7 +55,16 @@ Value constant_of_shape(Call& call) {
   return expanded(fill, call.constant(0).integers());
 }
 
-Value expand(Call& call) { return expanded(call.constant(0), call.constant(1).integers()); }
+Value expand(Call& call) {
+  const Value& value = call.input(0);
+  const Dims wanted = call.constant(1).integers();
+  if (value.is_constant()) return expanded(*value.array, wanted);
+  Dims dims = call.draft.full_dims(value);
+  Dims counts = broadcast_dims(dims, wanted);
+  dims.insert(dims.begin(), counts.size() - dims.size(), 1);
+  std::ranges::transform(counts, dims, counts.begin(), std::divides{});
+  return repeated(call.draft, call.draft.reshaped(value, dims), counts);
+}
 
 Value shape(Call& call) {
   const Dims dims = call.draft.full_dims(call.input(0));
@@ -85,13 +95,8 @@ Value gather(Call& call) {
       throw Error(fmt::format("it picks element {} of {}; export the model again", place, length));
     if (place < 0) place += length;
   }
-  if (!value.is_constant()) {
-    // Such as x[:, :, 0, 0] after a global pool.
-    if (length == 1 && places.size() == 1) return call.draft.reshaped(value, dims);
-    throw Error(
-        "it picks parts of a layer's value, and only an axis of length 1 can be indexed; use a "
-        "model without it");
-  }
+  if (!value.is_constant())
+    return call.draft.reshaped(picked_channels(call.draft, value, axis, places), dims);
   const Array& array = *value.array;
   element_count(dims, max_computed_size);
   Array result{.dims = dims, .integer = array.integer};

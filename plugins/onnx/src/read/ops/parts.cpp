@@ -11,6 +11,17 @@ namespace bnnopt::onnx_io {
 
 namespace {
 
+// Filter i copies channel `places[i]`. It is zero if there is no such channel.
+Conv copying(int channels, const Dims& places) {
+  element_count({std::ssize(places), channels}, max_computed_size);
+  Conv conv{.weights = Tensor({static_cast<int>(places.size()), 1, 1, channels})};
+  for (int filter = 0; filter < std::ssize(places); ++filter) {
+    const std::int64_t place = places[filter];
+    if (place >= 0 && place < channels) conv.weights.row(filter)[place] = 1;
+  }
+  return conv;
+}
+
 // Vectors can be joined in any order of their elements, since a dense layer takes any.
 Value joined_as_vectors(Draft& draft, const std::vector<Value>& parts, int axis) {
   std::vector<NodeId> nodes;
@@ -100,10 +111,11 @@ std::vector<Range> ranges_of(Call& call, const Dims& dims) {
 }
 
 // Every n-th row and column is a pool of single pixels. CIFAR ResNets have such shortcuts.
-Value subsampled(Draft& draft, const Value& value, const std::vector<Range>& ranges) {
+Value subsampled(Draft& draft, Value value, const std::vector<Range>& ranges) {
   const Dims dims = draft.full_dims(value);
   const auto layout = find_layout(value, draft.shape(value), [&](const Layout& any) {
     for (int axis = 0; axis < value.rank(); ++axis) {
+      if (axis == any.channel) continue;
       const std::int64_t step = axis == any.y || axis == any.x ? std::abs(ranges[axis].step) : 1;
       if (ranges[axis] != range_of(0, no_limit, step, dims[axis])) return false;
     }
@@ -111,8 +123,13 @@ Value subsampled(Draft& draft, const Value& value, const std::vector<Range>& ran
   });
   if (!layout) {
     throw Error(
-        "it takes a part of a layer's value, and only every n-th row or column is supported; use a "
-        "model without it");
+        "it takes a part of a layer's value, and only channels and every n-th row or column are "
+        "supported; use a model without it");
+  }
+  if (layout->channel != Value::none) {
+    const auto [first, step, count] = ranges[layout->channel];
+    value = picked_channels(draft, value, layout->channel,
+                            positions({count}, {step}, first).integers());
   }
   const auto along = [&](int axis) {
     return WindowAxis{.stride =
@@ -153,16 +170,6 @@ std::vector<WindowAxis> borders_of(Call& call, int rank) {
   return borders;
 }
 
-// Copies the channels, between others that are zero.
-Conv widening(int channels, const WindowAxis& border) {
-  const int filters = channels + border.pad_before + border.pad_after;
-  element_count({filters, channels}, max_computed_size);
-  Conv conv{.weights = Tensor({filters, 1, 1, channels})};
-  for (int channel = 0; channel < channels; ++channel)
-    conv.weights.row(border.pad_before + channel)[channel] = 1;
-  return conv;
-}
-
 Value pad(Call& call) {
   Draft& draft = call.draft;
   const Value& value = call.layer(0);
@@ -185,13 +192,48 @@ Value pad(Call& call) {
     throw Error("it pads no feature map's rows, columns or channels; use a model without it");
   const auto along = [&](int axis) { return axis == Value::none ? WindowAxis{} : borders[axis]; };
   NodeId node = value.node;
-  if (along(layout->channel) != WindowAxis{})
-    node = draft.add(widening(draft.shape(value).channels, along(layout->channel)), {node});
+  if (const WindowAxis border = along(layout->channel); border != WindowAxis{}) {
+    const int channels = draft.shape(value).channels;
+    const int filters = channels + border.pad_before + border.pad_after;
+    node = draft.add(copying(channels, positions({filters}, {1}, -border.pad_before).integers()),
+                     {node});
+  }
   return draft.view(draft.add_pad(node, {along(layout->y), along(layout->x)}), *layout, value);
 }
 
+Value tile(Call& call) { return repeated(call.draft, call.layer(0), call.constant(1).integers()); }
+
 }  // namespace
 
-Translators part_translators() { return {{"Concat", concat}, {"Pad", pad}, {"Slice", slice}}; }
+Value picked_channels(Draft& draft, const Value& value, int axis, const Dims& places) {
+  const std::int64_t length = draft.full_dims(value)[axis];
+  if (std::ssize(places) == length && places == Array::counting({length}).integers()) return value;
+  value.require_plain();
+  const Shape shape = draft.shape(value);
+  const auto layout =
+      find_layout(value, shape, [&](const Layout& any) { return any.channel == axis; });
+  if (!layout || places.empty()) {
+    throw Error(
+        "it picks or repeats something other than channels, as squeeze-and-excitation or resizing "
+        "do; use a model without that");
+  }
+  return draft.view(draft.add(copying(shape.channels, places), {value.node}), *layout, value);
+}
+
+Value repeated(Draft& draft, Value value, const Dims& counts) {
+  if (std::ssize(counts) != value.rank())
+    throw Error("it has not one count for each axis; export the model again");
+  for (int axis = 0; axis < value.rank(); ++axis) {
+    if (counts[axis] == 1) continue;
+    const Dims runs{counts[axis], value.dims()[axis]};
+    element_count(runs, max_computed_size);
+    value = picked_channels(draft, value, axis, positions(runs, {0, 1}).integers());
+  }
+  return value;
+}
+
+Translators part_translators() {
+  return {{"Concat", concat}, {"Pad", pad}, {"Slice", slice}, {"Tile", tile}};
+}
 
 }  // namespace bnnopt::onnx_io

@@ -117,8 +117,7 @@ Value pool(Call& call, Reduction reduction) {
     if (op.window != given && call.text("auto_pad", "") == "VALID") {
       throw Error(
           "runtimes disagree on the size that ceil_mode gives with auto_pad VALID; export the "
-          "model "
-          "with pads");
+          "model with pads");
     }
   }
   // PyTorch writes one for an adaptive pool that has nothing to do.
