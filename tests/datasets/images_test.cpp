@@ -1,41 +1,12 @@
 #include <turbojpeg.h>
-#include <zlib.h>
 
 #include "fixtures.hpp"
+#include "png.hpp"
 #include "support/refusal.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace bnnopt::test {
 namespace {
-
-enum class Colours : char { grey = 0, rgb = 2, grey_alpha = 4, rgba = 6 };
-
-std::string big_endian(std::uint32_t word) {
-  std::string bytes;
-  for (const unsigned shift : {24, 16, 8, 0}) bytes += static_cast<char>(word >> shift);
-  return bytes;
-}
-
-// `values` are shared out among the rows.
-std::string png(int height, int width, Colours colours, const std::string& values, char bits = 8) {
-  const auto chunk = [](const std::string& type, const std::string& body) {
-    const std::string both = type + body;
-    return big_endian(body.size()) + both +
-           big_endian(crc32(0, reinterpret_cast<const Bytef*>(both.data()), both.size()));
-  };
-  std::string rows;
-  const std::size_t row_bytes = std::max<std::size_t>(1, values.size() / height);
-  for (std::size_t at = 0; at < values.size(); at += row_bytes)
-    rows += '\0' + values.substr(at, row_bytes);
-  uLongf size = compressBound(rows.size());
-  std::string deflated(size, '\0');
-  compress(reinterpret_cast<Bytef*>(deflated.data()), &size,
-           reinterpret_cast<const Bytef*>(rows.data()), rows.size());
-  return "\x89PNG\r\n\x1a\n" +
-         chunk("IHDR", big_endian(width) + big_endian(height) +
-                           std::string{bits, static_cast<char>(colours), 0, 0, 0}) +
-         chunk("IDAT", deflated.substr(0, size)) + chunk("IEND", "");
-}
 
 std::string flat_png(int height, int width, char value) {
   return png(height, width, Colours::grey, std::string(height * width, value));
@@ -143,6 +114,9 @@ TEST_CASE("A bad image is refused with its name and the cause") {
   CHECK_REFUSED(load_one("<html>"), "one.png': it is neither PNG nor JPEG");
   CHECK_REFUSED(load_one(png(90'000, 90'000, Colours::grey, "x")), "the limit is 200 million");
   CHECK_REFUSED(load_one(png(9'000, 9'000, Colours::grey, "x")), "so it is truncated");
+  // These bytes could hold as many pixels of one bit, but not of 24.
+  CHECK_REFUSED(load_one(png(9'000, 9'000, Colours::rgb, "x") + std::string(20'000, ' ')),
+                "so it is truncated");
   const std::string whole_png = flat_png(4, 4, 1);
   // Its last 20 bytes come after the pixels.
   for (const std::string& whole : {whole_png.substr(0, whole_png.size() - 20), jpeg(16, 16)}) {
@@ -151,6 +125,13 @@ TEST_CASE("A bad image is refused with its name and the cause") {
       CHECK_REFUSED(load_one(whole.substr(0, size)), "one.png");
     }
   }
+}
+
+TEST_CASE("A JPEG file may have stray bytes, which do not hide that it is truncated") {
+  std::string untidy = jpeg(64, 64);
+  untidy.insert(untidy.find("\xff\xda"), "stray");
+  CHECK(pixels_of(load_one(untidy), 0) == pixels_of(load_one(jpeg(64, 64)), 0));
+  CHECK_REFUSED(load_one(untidy.substr(0, untidy.size() - 20)), "it is truncated");
 }
 
 TEST_CASE("A folder whose classes are in doubt is refused") {

@@ -34,6 +34,9 @@ class PictureFile {
   }
 
   [[nodiscard]] bool starts_with(std::string_view start) const { return bytes_.starts_with(start); }
+  [[nodiscard]] bool holds(std::string_view part, std::size_t from) const {
+    return bytes_.find(part, from) != std::string::npos;
+  }
   [[nodiscard]] const unsigned char* data() const {
     return reinterpret_cast<const unsigned char*>(bytes_.data());
   }
@@ -90,12 +93,16 @@ Picture decode_png(const PictureFile& file, bool needs_pixels) {
       throw file.bad(fmt::format("it is damaged or truncated ({})", image.message));
   };
   check(png_image_begin_read_from_memory(&image, file.data(), file.size()));
+  constexpr int bit_depth_at = 24;
+  const bool is_rgb =
+      (image.format & (PNG_FORMAT_FLAG_COLOR | PNG_FORMAT_FLAG_COLORMAP)) == PNG_FORMAT_FLAG_COLOR;
+  const int pixel_bits = file.data()[bit_depth_at] * (is_rgb ? 3 : 1);
   image.format &= PNG_FORMAT_FLAG_COLOR | PNG_FORMAT_FLAG_ALPHA;
   // libpng would otherwise take 16-bit values for linear light, and brighten them.
   image.flags |= PNG_IMAGE_FLAG_16BIT_sRGB;
   Picture picture{{static_cast<int>(image.height), static_cast<int>(image.width),
                    (image.format & PNG_FORMAT_FLAG_COLOR) != 0 ? 3 : 1}};
-  file.require_plausible(picture.shape, 8 * max_deflate_ratio);
+  file.require_plausible(picture.shape, 8 * max_deflate_ratio / pixel_bits);
   if (!needs_pixels) return picture;
   picture.pixels.resize(picture.shape.pixels() * PNG_IMAGE_PIXEL_CHANNELS(image.format));
   check(png_image_finish_read(&image, nullptr, picture.pixels.data(), 0, nullptr));
@@ -145,13 +152,30 @@ bool is_harmless(std::string_view warning) {
       harmless, [&](const char* text) { return warning.find(text) != std::string_view::npos; });
 }
 
+// The segments before the first scan are skipped, since a thumbnail there has an end of its own.
+bool has_end_marker(const PictureFile& file) {
+  const unsigned char* bytes = file.data();
+  for (std::size_t at = 2; at + 4 <= file.size();) {
+    if (bytes[at] != 0xff || bytes[at + 1] == 0xff || bytes[at + 1] == 0) {
+      ++at;
+    } else if (bytes[at + 1] == 0xda) {
+      return file.holds("\xff\xd9", at);
+    } else {
+      at += 2 + 256 * bytes[at + 2] + bytes[at + 3];
+    }
+  }
+  return false;
+}
+
 Picture decode_jpeg(const PictureFile& file, std::optional<int> min_side) {
   const std::unique_ptr<void, int (*)(void*)> decoder(tjInitDecompress(), tjDestroy);
   if (!decoder) throw std::bad_alloc();
   const auto check = [&](int status) {
     const char* cause = status == 0 ? nullptr : tjGetErrorStr2(decoder.get());
-    if (cause != nullptr && !is_harmless(cause))
-      throw file.bad(fmt::format("it is damaged or truncated ({})", cause));
+    if (cause == nullptr) return;
+    if (!is_harmless(cause)) throw file.bad(fmt::format("it is damaged or truncated ({})", cause));
+    // libjpeg tells only its first warning, and paints the rest of a truncated image grey.
+    if (!has_end_marker(file)) throw file.bad("it is truncated");
   };
   Picture picture{{0, 0}};
   Shape& shape = picture.shape;
