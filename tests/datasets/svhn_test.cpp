@@ -59,6 +59,17 @@ TEST_CASE_METHOD(Svhn, "SVHN loads with its rows, its columns and its zeros in p
                            std::vector<float>{7, 20, 2}));
 }
 
+TEST_CASE_METHOD(Svhn, "What scipy.io.savemat writes loads, compressed or not") {
+  const Data data = load_data(registry, SAMPLES "/svhn");
+  for (const Dataset& split : {data.train, data.test}) {
+    REQUIRE(std::ranges::equal(split.labels(), std::vector{0, 3}));
+    std::vector<float> image(3072);
+    split.read(1, image);
+    CHECK(std::ranges::equal(std::span(image).subspan(3 * (7 * 32 + 20), 3),
+                             std::vector<float>{7, 20, 101}));
+  }
+}
+
 TEST_CASE_METHOD(Svhn, "A bad SVHN file is refused with its name and the cause") {
   compression = GENERATE(MAT_COMPRESSION_NONE, MAT_COMPRESSION_ZLIB);
   const fs::path path = folder / "train_32x32.mat";
