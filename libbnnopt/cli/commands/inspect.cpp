@@ -46,10 +46,7 @@ class Inspect : public Command {
   }
 
   ExitCode run(Context& context) override {
-    Model model = is_built_in(network_) && !data_.empty()
-                      ? load_network(network_, load_data(context.registry(), data_,
-                                                         {.label_column = label_column_}))
-                      : open_network(context.registry(), network_).model;
+    Model model = load(context);
     // A trained model is shown as it is, unless a design is asked for.
     if (!model.trained || design_ != Design()) model = preview(std::move(model), design_);
     const Cost cost = cost_of(model.graph, samples_);
@@ -60,6 +57,14 @@ class Inspect : public Command {
   }
 
  private:
+  // Loading the plugins takes longer than all else here.
+  Model load(Context& context) const {
+    if (!is_built_in(network_)) return open_network(context.registry(), network_).model;
+    if (data_.empty()) return load_network(network_);
+    return load_network(network_,
+                        load_data(context.registry(), data_, {.label_column = label_column_}));
+  }
+
   std::string network_;
   std::string data_;
   std::string label_column_;

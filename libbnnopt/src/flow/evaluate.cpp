@@ -49,9 +49,11 @@ struct Outcome {
 };
 
 std::vector<ExitMetrics> exit_metrics(const Tensor& logits, std::span<const int> labels,
-                                      const Cost& cost, std::span<const double> shares,
-                                      double temperature, int ece_bins) {
-  const auto exits = static_cast<int>(shares.size());
+                                      const Cost& cost, double temperature,
+                                      const ExitPolicy& policy, int ece_bins) {
+  const auto exits = static_cast<int>(cost.exits.size());
+  const std::vector<double> shares =
+      exit_shares(answers_of(logits, exits, temperature, policy), exits);
   std::vector<ExitMetrics> all;
   for (int exit = 0; exit < exits; ++exit) {
     const auto prediction = [&](ExitRule rule) {
@@ -104,10 +106,6 @@ Metrics metrics_at(double temperature, const ExitPolicy& policy, const Logits& l
   std::vector<int> counts(clean.dim(1));
   for (const int label : labels) ++counts[label];
   metrics.majority = static_cast<double>(std::ranges::max(counts)) / metrics.images;
-  if (exits > 1) {
-    metrics.exits = exit_metrics(logits.clean, labels, cost, shares, temperature, ece_bins);
-    metrics.exit_policy = policy;
-  }
   return metrics;
 }
 
@@ -139,6 +137,11 @@ Metrics score(const Registry& registry, const Model& model, const EvaluationSet&
   Metrics metrics = at(chosen.temperature);
   const NamedValues raw = values_of(chosen.temperature == 1 ? metrics : at(1));
   for (const auto& [name, unused] : metrics.intervals) metrics.raw[name] = raw.at(name);
+  if (model.graph.exits() > 1) {
+    metrics.exit_policy = chosen.policy;
+    metrics.exits = exit_metrics(logits.clean, labels, cost, chosen.temperature, chosen.policy,
+                                 options.ece_bins);
+  }
   return metrics;
 }
 
