@@ -68,8 +68,11 @@ std::string train_json(const TrainSummary& summary, const TrainOptions& options,
                   {"platform", summary.platform}});
 }
 
-std::string evaluate_json(const Metrics& metrics, const EvaluateOptions& options) {
-  return text_of(json_of(metrics, options));
+std::string evaluate_json(const Metrics& metrics, const EvaluateOptions& options,
+                          const std::vector<std::string>& notes) {
+  Json json = json_of(metrics, options);
+  json["notes"] = notes;
+  return text_of(json);
 }
 
 std::string predict_json(const PredictSummary& summary, const std::vector<double>& exit_shares,

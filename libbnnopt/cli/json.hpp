@@ -16,7 +16,8 @@ namespace bnnopt::cli {
 [[nodiscard]] std::string inspect_json(const Graph& graph, const Cost& cost, int samples);
 [[nodiscard]] std::string train_json(const TrainSummary& summary, const TrainOptions& options,
                                      const std::filesystem::path& model);
-[[nodiscard]] std::string evaluate_json(const Metrics& metrics, const EvaluateOptions& options);
+[[nodiscard]] std::string evaluate_json(const Metrics& metrics, const EvaluateOptions& options,
+                                        const std::vector<std::string>& notes);
 [[nodiscard]] std::string predict_json(const PredictSummary& summary,
                                        const std::vector<double>& exit_shares,
                                        const PredictOptions& options,

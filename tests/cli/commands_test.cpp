@@ -81,6 +81,9 @@ TEST_CASE("an ONNX file goes wherever a model does") {
               "--batch-size 20 --threads 1 --finalists 0 --min-accuracy 0 --out study");
   CHECK(study.at("best").at("test").at("images") == Workspace::test_images / 2);
   CHECK(json_of(workspace, "select study --data data").at("best") == study.at("best"));
+  const Json again = json_of(workspace, "evaluate study/best.bnn --data data --threads 1");
+  CHECK(again.at("nll") == study.at("best").at("test").at("nll"));
+  CHECK_THAT(again.at("notes").at(0).get<std::string>(), ContainsSubstring("only the other 30"));
   workspace.succeed(
       "export plain/model.onnx --to hls --data data --vendor none --max-dsp 20 --out hls");
   workspace.refuse("train plain/model.onnx --data data --input-range -0.001 0 --out b.bnn",

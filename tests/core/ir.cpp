@@ -217,6 +217,8 @@ TEST_CASE("a model survives its file, with equal bytes", "[ir][file]") {
     const int channels = model.graph.input_shape().channels;
     model.preprocessing = {std::vector(channels, 0.1F), std::vector(channels, 1 / 3.0F)};
     model.class_names = {"T-shirt/top", "\"quoted\"\n", "größer", "", "猫"};
+    model.feature_names.assign(channels, "Höhe, m");
+    model.halved_test = "0badf00d";
     model.temperature = 1 / 0.7;
     model.graph[1].name = "__metadata__";
     save_model(model, folder / "first.bnn");

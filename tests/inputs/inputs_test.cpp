@@ -113,6 +113,19 @@ TEST_CASE_METHOD(Imports,
   CHECK(best.imported);
   CHECK(best.preprocessing == network.preprocessing);
   CHECK(best.resize == Resize::stretch);
+
+  // It was chosen on half of the test split, wherever those images are met again.
+  const std::string reported = checksum_of(splits.test.labelled);
+  const std::string alone = offer("alone", {.train = stripes(200, 2, shape), .undivided = true});
+  for (const std::string& source : {data, alone}) {
+    const Inputs scored = load_inputs(registry, best, source, {Purpose::scoring});
+    CHECK(checksum_of(scored.data.test) == reported);
+    CHECK_THAT(scored.notes.at(0), ContainsSubstring("only the other 100 are scored"));
+  }
+  CHECK(checksum_of(load_inputs(registry, best, data, {.validation = other}).data.test) ==
+        reported);
+  CHECK(load_inputs(registry, best, data, {Purpose::predicting}).data.test.size() == 200);
+  CHECK(load_inputs(registry, best, other, {Purpose::scoring}).data.test.size() == 30);
 }
 
 TEST_CASE_METHOD(Imports, "a model near chance is not trained, and its preprocessing is blamed") {
@@ -185,6 +198,8 @@ TEST_CASE("classes are matched by name") {
   CHECK(labels_for({"plain", "Level", "other", "upright", "chequered"}) ==
         test::Numbers{3, 1, 4, 0});
   CHECK(labels_for({"3", "2", "1", "0"}) == test::Numbers{0, 1, 2, 3});
+  const Dataset positive = data.relabelled({"1"}, {0, 0, 0, 0});
+  CHECK(with_classes_of({.class_names = {"-1", "1"}}, positive).labels().front() == 1);
   CHECK_REFUSED(labels_for({"upright", "level", "chequered", "grey"}), "the class 'plain'");
 }
 

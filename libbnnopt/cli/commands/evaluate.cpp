@@ -29,7 +29,7 @@ class Evaluate : public Command {
     EvaluationSet set = test_set(inputs.data);
     if (!ood_.empty()) set.out_of_distribution = load_unfamiliar(context.registry(), ood_, model);
     const Metrics metrics = evaluate(context.registry(), model, set, options_, context.progress());
-    context.print(context.json() ? evaluate_json(metrics, options_)
+    context.print(context.json() ? evaluate_json(metrics, options_, inputs.notes)
                                  : metrics_table(metrics, options_));
     return ExitCode::success;
   }

@@ -1,6 +1,7 @@
 #include "bnnopt/flow/train.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "bnnopt/flow/fine_tune.hpp"
 #include "bnnopt/flow/load.hpp"
@@ -40,9 +41,8 @@ class Train : public Command {
         inputs_.load(context, network_, data_, options_.execution.threads);
     const Splits splits = make_splits(data, validation_images_);
     if (!teacher_.empty()) {
-      options_.soft_targets =
-          soft_targets(context.registry(), load_network(teacher_.string()), splits.train,
-                       evaluate_options(options_), context.progress());
+      options_.soft_targets = soft_targets(context.registry(), teacher_for(network), splits.train,
+                                           evaluate_options(options_), context.progress());
     }
     const TrainSummary summary =
         has_widths_ ? fine_tune(context.registry(), network, splits, quantize_, options_,
@@ -54,6 +54,17 @@ class Train : public Command {
   }
 
  private:
+  // The teacher is given the rows as they were read for the student.
+  [[nodiscard]] Model teacher_for(const Model& student) const {
+    Model teacher = load_network(teacher_.string());
+    const auto& names = teacher.feature_names;
+    if (!names.empty() && !student.feature_names.empty() && names != student.feature_names) {
+      throw Error(fmt::format("the teacher has the features {}; give those columns, in that order",
+                              fmt::join(names, ", ")));
+    }
+    return teacher;
+  }
+
   OptionGroup narrow_weight_options() {
     OptionGroup group = fixed_point_options(quantize_);
     group.title = "Fine-tuning a trained model for narrow weights";

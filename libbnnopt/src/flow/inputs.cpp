@@ -22,16 +22,18 @@ using Strings = std::vector<std::string>;
 
 bool are_numbers(const Strings& names) {
   return std::ranges::all_of(names, [](const std::string& name) {
-    return name.find_first_not_of("0123456789") == std::string::npos;
+    return name.find_first_not_of("0123456789", name.starts_with('-') ? 1 : 0) == std::string::npos;
   });
 }
 
 ReadOptions reading_for(const Model& model, const InputsOptions& options,
                         const ProgressCallback& progress) {
   return {.needs_train = options.purpose != Purpose::predicting,
+          .needs_labels = options.purpose != Purpose::predicting,
           .shape = model.graph.input_shape(),
           .resize = model.resize.value_or(Resize::stretch),
           .label_column = options.label_column,
+          .feature_names = model.feature_names,
           .progress = progress};
 }
 
@@ -51,6 +53,15 @@ const Dataset& all_or_test(const Data& data, const std::string& source) {
   return data.test;
 }
 
+// `Holdout::train` is the half for reporting.
+Holdout halves_of(const Dataset& test) {
+  return hold_out(test, std::min(test.size() / 2, test.size() - test.classes()), 0);
+}
+
+bool was_halved_for(const Model& model, const Dataset& test) {
+  return !model.halved_test.empty() && model.halved_test == checksum_of(test);
+}
+
 void divide_for_training(Inputs& inputs) {
   auto& [model, data, notes] = inputs;
   if (data.undivided) {
@@ -59,31 +70,42 @@ void divide_for_training(Inputs& inputs) {
     notes.push_back(fmt::format(
         "The data has no test split, so {} of its images are set aside as one.{}", data.test.size(),
         model.imported ? " If the model has seen them, its figures are too good." : ""));
-  } else if (model.imported && data.validation.empty() && data.test.size() > data.test.classes()) {
-    auto [reported, validation] = hold_out(
-        data.test, std::min(data.test.size() / 2, data.test.size() - data.test.classes()), 0);
-    data.test = std::move(reported);
-    data.validation = std::move(validation);
-    notes.push_back(
-        fmt::format("An imported model has seen the training images, so {} test images validate, "
-                    "and the other {} are reported.",
-                    data.validation.size(), data.test.size()));
+    return;
   }
+  const bool needs_half =
+      model.imported && data.validation.empty() && data.test.size() > data.test.classes();
+  if (!needs_half && !was_halved_for(model, data.test)) return;
+  model.halved_test = checksum_of(data.test);
+  auto [reported, validation] = halves_of(data.test);
+  notes.push_back(
+      fmt::format("An imported model has seen the training images, so {} test images are for "
+                  "validation, and the other {} are reported.",
+                  validation.size(), reported.size()));
+  data.test = std::move(reported);
+  if (data.validation.empty()) data.validation = std::move(validation);
 }
 
 void divide_for_scoring(Inputs& inputs) {
   auto& [model, data, notes] = inputs;
-  if (!data.undivided) return;
-  if (model.undivided_data == checksum_of(data.train)) {
+  if (data.undivided && model.undivided_data == checksum_of(data.train)) {
     data = divided(data);
     notes.emplace_back(
         "The model was trained on this data, so only the images set aside then are scored.");
-  } else {
-    data = {.train = data.train, .test = data.train};
-    if (!model.undivided_data.empty())
-      notes.emplace_back(
-          "All images are scored, since they are not exactly the set that the model was trained "
-          "on.");
+    return;
+  }
+  const bool may_be_seen =
+      !model.halved_test.empty() || (data.undivided && !model.undivided_data.empty());
+  if (data.undivided) data = {.train = data.train, .test = data.train};
+  if (was_halved_for(model, data.test)) {
+    auto [reported, validation] = halves_of(data.test);
+    notes.push_back(fmt::format(
+        "The model was validated on {} of these test images, so only the other {} are scored.",
+        validation.size(), reported.size()));
+    data.test = std::move(reported);
+  } else if (may_be_seen) {
+    notes.emplace_back(
+        "All images are scored, since they are not exactly a set that the model was trained or "
+        "validated on.");
   }
 }
 
@@ -93,11 +115,17 @@ Inputs settle(const Registry& registry, Inputs inputs, const std::string& source
   auto& [model, data, notes] = inputs;
   // Many sets have only "train" and "val".
   if (data.test.empty()) std::swap(data.test, data.validation);
+  const Dataset::Description found = (data.train.empty() ? data.test : data.train).description();
+  if (!model.feature_names.empty() && found.feature_names.empty()) {
+    notes.push_back(
+        fmt::format("The data does not name its features, so its first counts as the model's '{}'.",
+                    model.feature_names.front()));
+  }
   if (options.purpose == Purpose::predicting) {
     data = {.test = in_shape_of(model, all_or_test(data, source))};
     return inputs;
   }
-  const Strings& names = (data.train.empty() ? data.test : data.train).description().class_names;
+  const Strings& names = found.class_names;
   if (!model.class_names.empty() && are_numbers(model.class_names) != are_numbers(names)) {
     notes.push_back(
         fmt::format("Classes are matched by position: the data's first, '{}', is the model's '{}'.",
@@ -108,6 +136,7 @@ Inputs settle(const Registry& registry, Inputs inputs, const std::string& source
     divide_for_scoring(inputs);
     return inputs;
   }
+  if (model.feature_names.empty()) model.feature_names = found.feature_names;
   if (!options.validation.empty()) {
     const Data other =
         load_data(registry, options.validation, reading_for(model, options, progress));
@@ -165,7 +194,7 @@ Inputs load_inputs(const Registry& registry, const std::string& network, const s
   }
 
   ReadOptions reading = reading_for(model, options, progress);
-  reading.needs_train = true;
+  reading.needs_train = reading.needs_labels = true;
   Inputs inputs{std::move(model), load_data(registry, data, reading)};
   adopt(registry, inputs, options);
   return settle(registry, std::move(inputs), data, options, progress);

@@ -150,7 +150,9 @@ Model load_network(const std::string& source, const Data& data) {
   const Dataset& images = data.train.empty() ? data.test : data.train;
   if (images.empty()) return make_network(name);
   try {
-    return make_network(name, {.input = images.shape(), .classes = images.classes()});
+    Model model = make_network(name, {.input = images.shape(), .classes = images.classes()});
+    model.feature_names = images.description().feature_names;
+    return model;
   } catch (const Error& error) {
     throw Error(fmt::format("{} does not fit images of {}: {}", name, to_string(images.shape()),
                             error.what()));

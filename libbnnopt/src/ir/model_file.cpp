@@ -86,6 +86,8 @@ void for_each_note(auto& model, auto&& visit) {
   visit("imported", model.imported);
   visit("inactive_dropout", model.inactive_dropout);
   visit("undivided_data", model.undivided_data);
+  visit("halved_test", model.halved_test);
+  visit("feature_names", model.feature_names);
 }
 
 Model decode(SafeTensors file) {
@@ -135,9 +137,9 @@ void save_model(const Model& model, const std::filesystem::path& path) {
   try {
     file.metadata = {{"format_version", format_version}, {"model", description.dump()}};
   } catch (const Json::type_error&) {
-    throw Error(
-        fmt::format("cannot write '{}': the name of a layer or a class is not UTF-8; rename it",
-                    path.string()));
+    throw Error(fmt::format(
+        "cannot write '{}': the name of a layer, class or feature is not UTF-8; rename it",
+        path.string()));
   }
   file.metadata["crc32"] = checksum(file);
   write_file(path, encode_safetensors(file));

@@ -23,6 +23,8 @@ class Dataset {
     std::vector<std::string> class_names;
     /// Whether a mirrored image keeps its class, as photographs do and digits do not.
     bool mirror_invariant = false;
+    /// One per channel, for rows of features from a table that names its columns. Or empty.
+    std::vector<std::string> feature_names;
   };
 
   /// No images.

@@ -19,6 +19,8 @@ inline constexpr std::int64_t max_data_bytes = std::int64_t{16} << 30;
 struct ReadOptions {
   /// If false, a reader may save time by leaving `Data::train` empty.
   bool needs_train = true;
+  /// If false, a reader may give all images one class, and so take a file that has no labels.
+  bool needs_labels = true;
   /// The input of the model that the data is for. A reader of image files brings each to this shape
   /// or, without it, to one that suits the set. Other readers use it only to settle what a file
   /// leaves open, such as whether a row of 784 numbers is an image.
@@ -26,6 +28,8 @@ struct ReadOptions {
   Resize resize = Resize::stretch;
   /// Of a table. If empty, the reader finds it.
   std::string label_column;
+  /// If not empty, a table that names its columns gives these, in this order, or is refused.
+  std::vector<std::string> feature_names;
   /// Sees the reading of many files. May be empty.
   ProgressCallback progress;
 };

@@ -15,10 +15,10 @@ enum class Purpose {
   /// seen the training images, so it validates on half of the test images, unless there are
   /// validation images.
   training,
-  /// `Data::test`: the test split. Of undivided data it is all, or that fifth if the model was
-  /// trained on the rest.
+  /// `Data::test`: the test split, or all of undivided data. If training this model divided those
+  /// very images, it is only the part that was kept for reporting.
   scoring,
-  /// Only `Data::test`: the test split, or all of undivided data.
+  /// Only `Data::test`: the test split, or all of undivided data. Its labels may mean nothing.
   predicting,
 };
 
@@ -44,7 +44,7 @@ struct Inputs {
 };
 
 /// Loads a model file or, for training, a built-in network, and `data` in its shape and with its
-/// order of classes.
+/// order of classes and of features.
 ///
 /// For another tool's file whose `input` is not stated, it takes the usual preprocessing under
 /// which the model does best on some training images. If that is near chance, training is refused.

@@ -33,7 +33,7 @@ std::filesystem::path fetch_data(const Registry& registry, const std::string& na
 [[nodiscard]] bool is_built_in(const std::string& network);
 
 /// The built-in network called `source`, or else the model in that .bnn file. A built-in network
-/// takes its input shape and its classes from `data`, unless that has no images.
+/// takes its input shape, its classes and its features' names from `data`, unless that is empty.
 [[nodiscard]] Model load_network(const std::string& source, const Data& data = {});
 
 /// The built-in network called `source` in its usual shape, or else `open_model`.

@@ -52,6 +52,10 @@ struct Model {
   std::map<std::string, double> inactive_dropout;
   /// If it was trained on a part of `Data::undivided` images, their checksum.
   std::string undivided_data;
+  /// If half of a test split served to validate it, the checksum of that whole split.
+  std::string halved_test;
+  /// The columns of the table that it was trained on, one per channel of its input. Or empty.
+  std::vector<std::string> feature_names;
 
   bool operator==(const Model&) const = default;
 };
