@@ -100,9 +100,8 @@ class Member : public Source {
 }  // namespace
 
 bool is_archive(const fs::path& path) {
-  const fs::path extension = path.extension();
-  return extension == ".tar" || extension == ".tgz" || extension == ".zip" ||
-         path.stem().extension() == ".tar";
+  return is_one_of(extension_of(path), {".tar", ".tgz", ".zip"}) ||
+         extension_of(path.stem()) == ".tar";
 }
 
 void for_each_member(const fs::path& path, const MemberVisitor& visit) {

@@ -8,6 +8,7 @@
 #include "archive.hpp"
 #include "cifar_layout.hpp"
 #include "fetch.hpp"
+#include "naming.hpp"
 #include "readers.hpp"
 #include "source.hpp"
 
@@ -88,9 +89,9 @@ bool holds_batches(const fs::path& folder) {
 
 // Of the binary version, which may have the other beside it.
 bool is_cifar_archive(const fs::path& file) {
-  const std::string name = file.filename().string();
+  const std::string name = lower_case(file.filename().string());
   return is_archive(file) && name.find("python") == std::string::npos &&
-         (name.find("cifar") != std::string::npos || name.find("CIFAR") != std::string::npos);
+         name.find("cifar") != std::string::npos;
 }
 
 // The folders of batches or the archives that `path` may stand for.

@@ -1,8 +1,6 @@
 #include "classes.hpp"
 
 #include <fmt/format.h>
-#include <unicode/normalizer2.h>
-#include <unicode/unistr.h>
 
 #include <cmath>
 #include <set>
@@ -17,20 +15,14 @@ constexpr std::size_t max_classes = 100'000;
 // Floats hold every whole number below this.
 constexpr double label_limit = 1U << 24U;
 
-icu::UnicodeString normalized(const std::string& text,
-                              const icu::Normalizer2* (*form)(UErrorCode&)) {
-  UErrorCode status = U_ZERO_ERROR;
-  const icu::Normalizer2* normalizer = form(status);
-  if (normalizer == nullptr) throw InternalError("ICU has no tables for normalization");
-  return normalizer->normalize(icu::UnicodeString::fromUTF8(text), status);
-}
-
-// What names share that differ only in letter case, letter width or a full stop.
-icu::UnicodeString likeness_of(const std::string& name) {
-  icu::UnicodeString folded = normalized(name, icu::Normalizer2::getNFKCCasefoldInstance);
-  if (folded.endsWith(u".", 1)) folded.truncate(folded.length() - 1);
+// What names share that differ only in letter case, letter width, a full stop or outer spaces.
+std::string likeness_of(const std::string& name) {
+  std::string likeness = folded(name);
+  likeness.erase(likeness.find_last_not_of(". ") + 1);
+  likeness.erase(0, likeness.find_first_not_of(' '));
+  const auto starts_letter = [](unsigned char byte) { return byte < 0x80 || byte >= 0xc0; };
   // Sets of handwritten letters have both "A" and "a".
-  return folded.countChar32() > 1 ? folded : icu::UnicodeString::fromUTF8(name);
+  return std::ranges::count_if(likeness, starts_letter) > 1 ? likeness : name;
 }
 
 bool is_number(const std::string& name) {
@@ -67,7 +59,7 @@ class Names {
   };
 
   std::map<std::string, std::string> names_;
-  std::map<icu::UnicodeString, First> firsts_;
+  std::map<std::string, First> firsts_;
 };
 
 }  // namespace
@@ -94,9 +86,8 @@ std::vector<std::string> classes_in(Parts& parts, ClassOrder order) {
 }
 
 std::string class_name(const std::string& text, const std::string& place) {
-  const icu::UnicodeString letters = normalized(text, icu::Normalizer2::getNFCInstance);
-  // ICU puts this in place of each byte that it cannot read.
-  if (letters.indexOf(u'\uFFFD') >= 0)
+  std::string name = composed(text);
+  if (name.find("\uFFFD") != std::string::npos)
     throw Error(fmt::format("{} has a class whose name is not UTF-8; save it as UTF-8", place));
   if (std::ranges::any_of(text, [](unsigned char letter) { return letter < ' '; })) {
     throw Error(
@@ -104,8 +95,6 @@ std::string class_name(const std::string& text, const std::string& place) {
                     "remove it",
                     place));
   }
-  std::string name;
-  letters.toUTF8String(name);
   return name;
 }
 

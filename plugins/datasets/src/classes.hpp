@@ -19,8 +19,7 @@ enum class ClassOrder {
 /// `Error` where they look like a slip, as "Cat" does beside "cat".
 [[nodiscard]] std::vector<std::string> classes_in(Parts& parts, ClassOrder order);
 
-/// `text` in Unicode's composed form, since macOS stores accents apart. Throws an `Error` that
-/// starts with `place` unless it is printable UTF-8.
+/// `text`, `composed`. Throws an `Error` that starts with `place` unless it is printable UTF-8.
 [[nodiscard]] std::string class_name(const std::string& text, const std::string& place);
 
 /// The class that a number stands for, in `part`'s next sample. Throws `Error` unless it is whole.

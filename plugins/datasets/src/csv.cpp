@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "classes.hpp"
 #include "csv_layout.hpp"
 #include "csv_numbers.hpp"
@@ -61,22 +63,25 @@ void append(Dataset::Pixels& values, const Floats& row) {
 
 class TableReader {
  public:
-  TableReader(CsvLayout layout, std::size_t label) : layout_(std::move(layout)), label_(label) {}
+  explicit TableReader(CsvLayout layout) : layout_(std::move(layout)) {}
 
-  Part read(const ProgressCallback& progress) {
+  Part read(const ReadOptions& options) {
     const std::size_t count = layout_.features.size();
     Part part{layout_.path.string(), {static_cast<int>(count)}};
     RowReader rows(layout_.path, layout_.separator);
     Floats features(count);
+    std::string first_cell;
     while (rows.next(row_)) {
       if (row_.line < layout_.first_line) continue;
       if (part.labels.size() % 1024 == 0) {
-        report(progress, {"reading " + layout_.path.filename().string(), rows.fraction(),
-                          fmt::format("{} rows", part.labels.size())});
+        report(options.progress, {"reading " + layout_.path.filename().string(), rows.fraction(),
+                                  fmt::format("{} rows", part.labels.size())});
       }
       require_width();
       part.lines.push_back(row_.line);
-      part.labels.push_back(label_of(part));
+      first_cell = row_[0];
+      const std::string_view label = layout_.label ? row_[*layout_.label] : "";
+      part.labels.push_back(options.needs_labels ? class_in(label, part) : std::string(label));
       for (std::size_t at = 0; at < count; ++at) features[at] = feature(layout_.features[at]);
       append(part.values, features);
       const std::size_t value_bytes =
@@ -86,16 +91,40 @@ class TableReader {
             fmt::format("it is over the limit of {} GiB; use fewer rows", max_data_bytes >> 30));
     }
     marks_.require_clear(layout_.path, layout_.separator);
-    const std::string& last = part.labels.back();
-    if (is_one_of(plain(last), {"total", "totals", "grandtotal", "sum", "mean", "average"}) &&
-        std::ranges::count(part.labels, last) == 1)
-      throw bad_line(layout_.path, part.lines.back(), "it is a row of totals; remove it");
+    require_no_totals(part, first_cell);
+    require_no_header(part);
+    if (!options.needs_labels) std::ranges::fill(part.labels, "unknown");
     return part;
   }
 
  private:
   [[nodiscard]] Error bad(std::string_view problem) const {
     return bad_line(layout_.path, row_.line, problem);
+  }
+
+  // `first_cell` is the last row's.
+  void require_no_totals(const Part& part, const std::string& first_cell) const {
+    const auto is_total = [](const std::string& cell) {
+      return is_one_of(plain(cell), {"total", "totals", "grandtotal", "sum", "mean", "average"});
+    };
+    const std::string& last = part.labels.back();
+    if ((is_total(last) && std::ranges::count(part.labels, last) == 1) ||
+        (layout_.label != 0U && is_total(first_cell)))
+      throw bad_line(layout_.path, part.lines.back(), "it is a row of totals; remove it");
+  }
+
+  // A header whose other names are numbers reads as a sample, in a class of its own.
+  void require_no_header(const Part& part) const {
+    constexpr std::size_t usual_rows_per_class = 10;
+    const std::string& first = part.labels.front();
+    if (layout_.has_header() || number_in(first) || std::ranges::count(part.labels, first) > 1)
+      return;
+    const std::set<std::string_view> classes(part.labels.begin(), part.labels.end());
+    if (part.labels.size() < usual_rows_per_class * classes.size()) return;
+    throw bad_line(layout_.path, part.lines.front(),
+                   fmt::format("no other row has the class '{0:.40}'; if this is the header, give "
+                               "--label-column '{0:.40}', and otherwise move the row down",
+                               first));
   }
 
   void require_width() const {
@@ -120,12 +149,11 @@ class TableReader {
     }
   }
 
-  [[nodiscard]] std::string label_of(const Part& part) const {
-    const std::string_view cell = row_[label_];
+  [[nodiscard]] std::string class_in(std::string_view cell, const Part& part) const {
     if (const std::optional<double> number = number_in(cell)) return numbered_class(*number, part);
     if (is_one_of(cell, {"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"})) {
       throw bad(fmt::format("{} has no label{}; give the row a class, or remove it",
-                            layout_.title_of(label_),
+                            layout_.title_of(layout_.label.value_or(0)),
                             cell.empty() ? "" : fmt::format(", only '{}'", cell)));
     }
     return std::string(cell);
@@ -145,41 +173,36 @@ class TableReader {
   }
 
   CsvLayout layout_;
-  std::size_t label_;
   Row row_;
   DecimalMarks marks_;
 };
 
-// Gives `other` the features of `first`, in their order. Returns false if it has only those, as
-// the test file of a competition does.
-bool match_columns(const CsvLayout& first, CsvLayout& other) {
-  if (!first.has_header() || !other.has_header()) {
-    if (other.names.size() + 1 == first.names.size()) return false;
-    if (other.names.size() == first.names.size()) {
-      other.label = first.label;
-      other.features = first.features;
-    }
-    return true;
+// Gives `other` the columns of `first` by position. It may lack the label.
+void copy_columns(const CsvLayout& first, CsvLayout& other) {
+  other.label = first.label;
+  other.features = first.features;
+  if (other.names.size() == first.names.size()) return;
+  if (!first.label || other.names.size() + 1 != first.names.size()) {
+    throw Error(fmt::format("'{}' has {} columns, but '{}' has {}; give both the same columns",
+                            other.path.string(), other.names.size(), first.path.string(),
+                            first.names.size()));
   }
-  std::multimap<std::string, std::size_t> columns;
-  for (std::size_t column = 0; column < other.names.size(); ++column)
-    columns.emplace(plain(other.names[column]), column);
-  const auto take = [&](std::size_t column) -> std::optional<std::size_t> {
-    const auto [found, end] = columns.equal_range(plain(first.names[column]));
-    if (found == end) return {};
-    return columns.extract(found).mapped();
-  };
-  other.features.clear();
-  for (const std::size_t column : first.features) {
-    const std::optional<std::size_t> twin = take(column);
-    if (!twin) {
-      throw Error(fmt::format("'{}' lacks {} of '{}'; give both the same columns",
-                              other.path.string(), first.title_of(column), first.path.string()));
-    }
-    other.features.push_back(*twin);
+  other.label.reset();
+  for (std::size_t& column : other.features) column -= column > *first.label ? 1 : 0;
+}
+
+// The layout of a further split, whose features are the `first` split's, called `names`.
+CsvLayout layout_like(const CsvLayout& first, const std::vector<std::string>& names,
+                      const fs::path& file, const std::string& label_column) {
+  const std::string label =
+      first.has_names && first.label ? first.names[*first.label] : label_column;
+  CsvLayout layout = find_layout(file, {label, names});
+  if (!layout.has_names || names.empty()) {
+    copy_columns(first, layout);
+  } else if (!layout.label && label_column.empty()) {
+    return find_layout(file, {.features = names});
   }
-  if (const auto label = first.label ? take(*first.label) : std::nullopt) other.label = label;
-  return other.label && std::ranges::count(other.features, *other.label) == 0;
+  return layout;
 }
 
 Error no_label(const CsvLayout& layout, const std::string& wanted) {
@@ -204,14 +227,26 @@ class CsvReader : public DataReader {
   [[nodiscard]] Data read(const fs::path& path, const ReadOptions& options) const override {
     Parts parts;
     std::optional<CsvLayout> first;
+    std::vector<std::string> names = options.feature_names;
     for (const auto& [split, file] : find_tables(path)) {
-      CsvLayout layout = find_layout(file, options.label_column);
-      if (first && !match_columns(*first, layout)) continue;
-      if (!layout.label) throw no_label(layout, options.label_column);
+      CsvLayout layout = first ? layout_like(*first, names, file, options.label_column)
+                               : find_layout(file, {options.label_column, names});
+      const bool is_enough = !options.needs_labels && options.shape &&
+                             options.shape->size() == std::ssize(layout.features);
+      if (!layout.label && !is_enough) {
+        // The test file of a competition has no labels.
+        if (first) continue;
+        throw no_label(layout, options.label_column);
+      }
       if (layout.features.empty())
         throw Error(fmt::format("'{}' has labels, but no features; add some", file.string()));
-      parts[split] = TableReader(layout, *layout.label).read(options.progress);
-      if (!first) first = std::move(layout);
+      Part& part = parts[split] = TableReader(layout).read(options);
+      if (first) continue;
+      if (layout.has_names && names.empty()) {
+        for (const std::size_t column : layout.features) names.push_back(layout.names[column]);
+      }
+      if (layout.has_names) part.feature_names = names;
+      first = std::move(layout);
     }
     const std::vector<std::string> classes = classes_in(parts, ClassOrder::by_value);
     return assemble(std::move(parts), classes, options.shape);

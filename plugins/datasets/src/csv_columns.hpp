@@ -11,10 +11,9 @@
 
 namespace bnnopt::datasets {
 
-/// Tells the label and the features from `layout.names` and the first `rows` of data. `has_names`
-/// is false if the header only numbers the columns, or if there is none.
-void assign_columns(CsvLayout& layout, std::span<const Row> rows, bool has_names,
-                    const std::string& label_column);
+/// Tells the label and the features from `layout.names` and the first `rows` of data. Throws
+/// `Error` if a wanted feature is missing.
+void assign_columns(CsvLayout& layout, std::span<const Row> rows, const WantedColumns& wanted);
 
 [[nodiscard]] bool is_label_name(std::string_view name);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <set>
 #include <span>
 
 #include "csv_columns.hpp"
@@ -58,7 +59,15 @@ bool numbers_columns(const Row& row) {
   return row[first] == "0" && counts_up(count, [&](std::size_t at) { return row[first + at]; });
 }
 
-bool is_header(const Row& row, Rows rows, const Row& data, const std::string& label_column) {
+// Names may be numbers, as wavelengths are.
+bool has_all(const Row& row, const std::vector<std::string>& names) {
+  const std::set<std::string> cells(row.cells.begin(), row.cells.end());
+  return !names.empty() &&
+         std::ranges::all_of(names, [&](const std::string& name) { return cells.contains(name); });
+}
+
+bool is_header(const Row& row, Rows rows, const Row& data, const WantedColumns& wanted) {
+  if (has_all(row, wanted.features)) return true;
   if (2 * filled(row) <= filled(data)) return false;
   if (numbers_columns(row)) return true;
   std::size_t numbers = 0;
@@ -67,7 +76,7 @@ bool is_header(const Row& row, Rows rows, const Row& data, const std::string& la
     const std::string_view cell = row[column];
     const bool is_word = !cell.empty() && !feature_in(cell);
     // A class may be called "target" too, but then it comes again.
-    if (is_word && (is_label_name(cell) || cell == label_column) &&
+    if (is_word && (is_label_name(cell) || folded(cell) == folded(wanted.label)) &&
         std::ranges::count(rows, cell, [&](const Row& other) { return other[column]; }) == 1)
       return true;
     if (!feature_in(data[column])) continue;
@@ -78,10 +87,10 @@ bool is_header(const Row& row, Rows rows, const Row& data, const std::string& la
 }
 
 // Of the rows above the data that could be the header it is the fullest, and the rest are titles.
-const Row* find_header(Rows rows, std::size_t typical, const std::string& label_column) {
+const Row* find_header(Rows rows, std::size_t typical, const WantedColumns& wanted) {
   const Row* header = nullptr;
   for (const Row& row : rows.first(typical + 1)) {
-    if (is_header(row, rows, rows[typical], label_column) &&
+    if (is_header(row, rows, rows[typical], wanted) &&
         (header == nullptr || filled(row) > filled(*header)))
       header = &row;
   }
@@ -99,11 +108,11 @@ std::string CsvLayout::title_of(std::size_t column) const {
                                : fmt::format("column {} ({:.40})", column + 1, names[column]);
 }
 
-CsvLayout find_layout(const fs::path& path, const std::string& label_column) {
+CsvLayout find_layout(const fs::path& path, const WantedColumns& wanted) {
   const Head head = read_head(path);
   Rows rows = head.rows;
   const std::size_t typical = typical_row(rows);
-  const Row* header = typical < rows.size() ? find_header(rows, typical, label_column) : nullptr;
+  const Row* header = typical < rows.size() ? find_header(rows, typical, wanted) : nullptr;
   if (typical == rows.size() || header == &rows.back()) {
     throw Error(
         fmt::format("'{}' has no rows of numbers; save a row for each sample, with its "
@@ -112,14 +121,15 @@ CsvLayout find_layout(const fs::path& path, const std::string& label_column) {
   }
   CsvLayout layout{path, head.separator};
   if (header != nullptr) {
-    layout.names = header->cells;
+    std::ranges::transform(header->cells, std::back_inserter(layout.names), composed);
+    layout.has_names = !numbers_columns(*header);
     rows = rows.subspan(header - rows.data() + 1);
   } else {
     layout.names.resize(rows[typical].cells.size());
     while (rows.size() > 1 && filled(rows.front()) == 1) rows = rows.subspan(1);
   }
   layout.first_line = rows.front().line;
-  assign_columns(layout, rows, header != nullptr && !numbers_columns(*header), label_column);
+  assign_columns(layout, rows, wanted);
   return layout;
 }
 

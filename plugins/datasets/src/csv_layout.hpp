@@ -17,6 +17,8 @@ struct CsvLayout {
   std::int64_t first_line = 1;
   /// Each column's name in the header. All are empty if there is none.
   std::vector<std::string> names;
+  /// False if there is no header, or if it only numbers the columns.
+  bool has_names = false;
   /// Unset if it cannot be told.
   std::optional<std::size_t> label;
   std::vector<std::size_t> features;
@@ -28,8 +30,15 @@ struct CsvLayout {
   [[nodiscard]] std::string title_of(std::size_t column) const;
 };
 
-/// Tells the layout from the first rows. `label_column` is a name, a number from 1, or empty.
-[[nodiscard]] CsvLayout find_layout(const std::filesystem::path& path,
-                                    const std::string& label_column);
+/// What is known of a table's columns beforehand. Either may be empty.
+struct WantedColumns {
+  /// A name, or a number from 1.
+  std::string label;
+  /// If the table has names, these are its features, in this order.
+  std::vector<std::string> features;
+};
+
+/// Tells the layout from the first rows.
+[[nodiscard]] CsvLayout find_layout(const std::filesystem::path& path, const WantedColumns& wanted);
 
 }  // namespace bnnopt::datasets

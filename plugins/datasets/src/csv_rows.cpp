@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <exception>
 #include <map>
 
 namespace bnnopt::datasets {
@@ -19,16 +20,27 @@ constexpr std::size_t head_cells = 1U << 20U;
 
 bool is_blank(int letter) { return letter == ' ' || letter == '\t' || letter == '\0'; }
 
-Head head_with(const fs::path& path, char separator) {
-  Head head{separator};
+struct Attempt {
+  Head head;
+  // Under the wrong separator, a quote that closes a cell may seem to open one.
+  std::exception_ptr failure;
+};
+
+Attempt attempt_with(const fs::path& path, char separator) {
+  Attempt attempt{{separator}};
+  std::vector<Row>& rows = attempt.head.rows;
   RowReader reader(path, separator);
   Row row;
-  for (std::size_t cells = 0;
-       head.rows.size() < head_rows && cells < head_cells && reader.next(row);) {
-    head.rows.push_back(row);
-    cells += row.cells.size();
+  try {
+    for (std::size_t cells = 0;
+         rows.size() < head_rows && cells < head_cells && reader.next(row);) {
+      rows.push_back(row);
+      cells += row.cells.size();
+    }
+  } catch (const Error&) {
+    attempt.failure = std::current_exception();
   }
-  return head;
+  return attempt;
 }
 
 // The largest share of the rows that are divided into the same number of cells.
@@ -111,17 +123,20 @@ void RowReader::read_quoted(std::string& cell) {
 }
 
 Head read_head(const fs::path& path) {
-  Head best;
+  Attempt best;
   // The comma comes last and so loses a tie, as decimal commas can divide rows evenly too.
   for (const char separator : {'\t', ';', '|', ','}) {
-    Head head = head_with(path, separator);
-    if (agreement(head) > agreement(best)) best = std::move(head);
+    Attempt attempt = attempt_with(path, separator);
+    if (agreement(attempt.head) > agreement(best.head) ||
+        (attempt.failure && agreement(best.head) == 0))
+      best = std::move(attempt);
   }
-  if (best.rows.empty()) {
+  if (best.failure) std::rethrow_exception(best.failure);
+  if (best.head.rows.empty()) {
     throw Error(fmt::format("'{}' has no columns; divide them with commas, semicolons or tabs",
                             path.string()));
   }
-  return best;
+  return std::move(best.head);
 }
 
 Error bad_line(const fs::path& path, std::int64_t line, std::string_view problem) {

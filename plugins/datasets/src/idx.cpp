@@ -5,12 +5,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <limits>
 #include <map>
 #include <optional>
 
 #include "fetch.hpp"
+#include "naming.hpp"
 #include "readers.hpp"
 #include "source.hpp"
 
@@ -29,12 +29,9 @@ struct FileName {
 
 // Unpackers and mirrors write '.' or '_' for '-', and "test" for "t10k".
 std::optional<FileName> parse_name(const fs::path& path) {
-  std::string name = (path.extension() == ".gz" ? path.stem() : path.filename()).string();
-  for (char& letter : name) {
-    letter = letter == '.' || letter == '_'
-                 ? '-'
-                 : static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
+  std::string name =
+      lower_case((extension_of(path) == ".gz" ? path.stem() : path.filename()).string());
+  std::ranges::replace_if(name, [](char letter) { return letter == '.' || letter == '_'; }, '-');
   if (!name.ends_with("-ubyte")) return {};
   for (const std::string_view split : {"train", "t10k", "test"}) {
     for (const std::string_view kind : {"images", "labels"}) {
@@ -68,7 +65,7 @@ std::map<std::string, SetFiles> find_sets(const fs::path& path) {
     if (!name || (chosen && name->prefix != chosen->prefix)) continue;
     SplitFiles& split = name->is_train ? sets[name->prefix].train : sets[name->prefix].test;
     fs::path& slot = name->is_labels ? split.labels : split.images;
-    if (slot.empty() || slot.extension() == ".gz") slot = file;
+    if (slot.empty() || extension_of(slot) == ".gz") slot = file;
   }
   // torchvision keeps the files one folder down.
   return sets.empty() && fs::is_directory(path / "raw") ? find_sets(path / "raw") : sets;

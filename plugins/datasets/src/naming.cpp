@@ -1,10 +1,26 @@
 #include "naming.hpp"
 
+#include <unicode/normalizer2.h>
+#include <unicode/unistr.h>
+
 #include <cctype>
+
+#include "bnnopt/base/error.hpp"
 
 namespace bnnopt::datasets {
 
 namespace {
+
+std::string normalized(std::string_view text, const icu::Normalizer2* (*form)(UErrorCode&)) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::Normalizer2* normalizer = form(status);
+  if (normalizer == nullptr) throw InternalError("ICU has no tables for normalization");
+  std::string result;
+  normalizer->normalize(icu::UnicodeString::fromUTF8(text), status).toUTF8String(result);
+  return result;
+}
+
+bool is_in_word(unsigned char letter) { return std::isalnum(letter) != 0 || letter >= 0x80; }
 
 std::optional<Split> split_called(std::string_view word) {
   word = word.substr(0, word.find_last_not_of("0123456789") + 1);
@@ -37,6 +53,14 @@ std::string lower_case(std::string_view text) {
   return result;
 }
 
+std::string composed(std::string_view text) {
+  return normalized(text, icu::Normalizer2::getNFCInstance);
+}
+
+std::string folded(std::string_view text) {
+  return normalized(text, icu::Normalizer2::getNFKCCasefoldInstance);
+}
+
 std::string extension_of(const std::filesystem::path& path) {
   return lower_case(path.extension().string());
 }
@@ -46,7 +70,7 @@ std::vector<std::string> words_of(std::string_view name) {
   std::string word;
   unsigned char previous = 0;
   for (const unsigned char letter : name) {
-    const bool is_letter = std::isalnum(letter) != 0 || letter >= 0x80;
+    const bool is_letter = is_in_word(letter);
     if (!is_letter || (std::isupper(letter) != 0 && std::islower(previous) != 0)) {
       add_word(words, word);
       word.clear();
@@ -59,8 +83,8 @@ std::vector<std::string> words_of(std::string_view name) {
 }
 
 std::string plain(std::string_view name) {
-  std::string result;
-  for (const std::string& word : words_of(name)) result += word;
+  std::string result = folded(name);
+  std::erase_if(result, [](char letter) { return !is_in_word(letter); });
   return result;
 }
 

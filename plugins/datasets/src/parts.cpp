@@ -70,9 +70,9 @@ Layout layout_of(const Part& part, const std::optional<Shape>& wanted) {
   return {{dims[0], dims[1], dims[2]}};
 }
 
-Dataset dataset_of(Part& part, const Layout& layout, const std::vector<std::string>& class_names) {
+Dataset dataset_of(Part& part, const Layout& layout, const Dataset::Description& description) {
   std::map<std::string, int> positions;
-  for (const std::string& name : class_names) {
+  for (const std::string& name : description.class_names) {
     if (!positions.emplace(name, positions.size()).second)
       throw Error(fmt::format("'{}' has two classes called '{}'; rename one", part.origin, name));
   }
@@ -81,7 +81,7 @@ Dataset dataset_of(Part& part, const Layout& layout, const std::vector<std::stri
   for (const std::string& label : part.labels) labels.push_back(positions.at(label));
   if (layout.is_channels_first) move_channels_last(part.values, layout.shape);
   try {
-    return {{layout.shape, class_names}, std::move(part.values), std::move(labels)};
+    return {description, std::move(part.values), std::move(labels)};
   } catch (const Error& error) {
     throw Error(fmt::format("cannot use '{}': {}", part.origin, error.what()));
   }
@@ -99,12 +99,16 @@ Data assemble(Parts parts, const std::vector<std::string>& class_names,
   Data data{.undivided = parts.size() == 1 && parts.contains(Split::train)};
   const Part* first = nullptr;
   Layout layout;
+  Dataset::Description description{.class_names = class_names};
   for (auto& [split, part] : parts) {
     if (std::visit([](const auto& values) { return values.empty(); }, part.values)) continue;
     narrow(part.values);
     if (first == nullptr) {
       first = &part;
       layout = layout_of(part, wanted);
+      description.shape = layout.shape;
+      // Sets of one kind call their pixels in different ways, and keep them in order.
+      if (layout.shape.pixels() == 1) description.feature_names = part.feature_names;
     } else if (part.dims != first->dims) {
       throw Error(fmt::format("'{}' has samples of ({}), but '{}' of ({}); save them alike",
                               first->origin, fmt::join(first->dims, ", "), part.origin,
@@ -113,7 +117,7 @@ Data assemble(Parts parts, const std::vector<std::string>& class_names,
     Dataset& slot = split == Split::train  ? data.train
                     : split == Split::test ? data.test
                                            : data.validation;
-    slot = dataset_of(part, layout, class_names);
+    slot = dataset_of(part, layout, description);
   }
   return data;
 }

@@ -24,6 +24,8 @@ struct Part {
   std::vector<std::string> labels;
   /// Of each sample in a table.
   std::vector<std::int64_t> lines;
+  /// Of a table that names its columns.
+  std::vector<std::string> feature_names;
 
   /// Such as "'iris.csv', line 7".
   [[nodiscard]] std::string place_of(std::size_t sample) const;

@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cerrno>
 #include <system_error>
+
+#include "naming.hpp"
 
 namespace bnnopt::datasets {
 
@@ -16,8 +17,7 @@ namespace fs = std::filesystem;
 constexpr unsigned buffer_bytes = 1U << 18U;
 
 bool looks_like_html(std::span<const std::uint8_t> start) {
-  std::string text;
-  for (const std::uint8_t letter : start) text += static_cast<char>(std::tolower(letter));
+  const std::string text = lower_case(std::string(start.begin(), start.end()));
   return text.find("<html") != std::string::npos || text.find("<!doctype") != std::string::npos;
 }
 
