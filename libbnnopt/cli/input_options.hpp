@@ -17,6 +17,7 @@ class InputArguments {
   [[nodiscard]] OptionGroup training_group();
 
   [[nodiscard]] const InputOptions& input() const { return options_.input; }
+  [[nodiscard]] const std::string& label_column() const { return options_.label_column; }
   /// Shows what had to be assumed.
   [[nodiscard]] Inputs load(Context& context, const std::string& network, const std::string& data,
                             int threads) const;

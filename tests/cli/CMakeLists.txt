@@ -1,6 +1,7 @@
 find_package(nlohmann_json REQUIRED)
+find_package(ZLIB REQUIRED)
 
-bnnopt_add_test(cli nlohmann_json::nlohmann_json)
+bnnopt_add_test(cli nlohmann_json::nlohmann_json ZLIB::ZLIB)
 target_compile_definitions(test_cli PRIVATE BNNOPT_PROGRAM="$<TARGET_FILE:bnnopt>"
                                             GOOD_PLUGIN="$<TARGET_FILE:loader_good>")
 add_dependencies(test_cli bnnopt loader_good)

@@ -46,6 +46,7 @@ class Search : public Command {
     const auto [network, data, notes] =
         inputs_.load(context, network_, data_, options_.training.execution.threads);
     options_.labels = {{"network", network_}, {"data", from_anywhere(data_)}};
+    if (!inputs_.label_column().empty()) options_.labels["label-column"] = inputs_.label_column();
     options_.plan = budget_.plan(options_.training.samples);
     if (options_.goal.cost == CostMetric::latency) {
       options_.labels["device"] = from_anywhere(budget_.device());

@@ -27,10 +27,9 @@ void add_export_command(Json& design, const Json& settings) {
   if (!design.contains("model") || design.at("model").get<std::string>().empty()) return;
   const auto model = std::filesystem::absolute(design.at("model").get<std::string>());
   std::string command = "bnnopt export " + shell_word(model.string()) + " --to hls";
-  if (settings.contains("data")) command += " --data " + shell_word(settings.at("data"));
-  // Only a search for latency has these.
-  for (const std::string name :
-       {"device", "max-dsp", "max-lut", "max-ff", "max-bram18", "engines", "lut-multipliers"}) {
+  // Only a search for latency has the device and its budget.
+  for (const std::string name : {"data", "label-column", "device", "max-dsp", "max-lut", "max-ff",
+                                 "max-bram18", "engines", "lut-multipliers"}) {
     if (!settings.contains(name) || settings.at(name) == "the default") continue;
     command += " --" + name + " " + shell_word(settings.at(name));
   }
