@@ -5,6 +5,7 @@
 #include <bnnopt/base/files.hpp>
 #include <bnnopt/base/temporary_folder.hpp>
 #include <bnnopt/flow/design.hpp>
+#include <bnnopt/hardware/emitter.hpp>
 #include <bnnopt/hardware/formats.hpp>
 #include <bnnopt/hardware/planner.hpp>
 #include <bnnopt/ir/builder.hpp>
@@ -41,6 +42,10 @@ class RandomDesign {
     const Design design{.bayes_layers = one_of({1, 1, 2}), .exits = one_of({1, 1, 1, 2})};
     const Graph graph = net.finish({net.dense(value, one_of({2, 10, 10}))}).graph;
     Model result = initialize(before_training({graph}, design), seed_);
+    for (Node& node : result.graph.nodes) {
+      if (node.bias() == nullptr) continue;
+      for (float& bias : node.bias()->values()) bias = static_cast<float>(random_.normal() / 10);
+    }
     result.trained = true;
     return fold_batch_norm(prune(std::move(result), {one_of({0.0, 0.5, 0.8}), Pruning::uniform}));
   }

@@ -6,10 +6,10 @@
 #include "bnnopt/base/mask.hpp"
 #include "bnnopt/base/overloaded.hpp"
 #include "bnnopt/hardware/head.hpp"
+#include "bnnopt/hardware/reach.hpp"
 #include "bnnopt/hardware/taps.hpp"
 #include "hardware/divide_up.hpp"
 #include "hardware/primitives.hpp"
-#include "hardware/sweep.hpp"
 
 namespace bnnopt {
 
@@ -17,18 +17,26 @@ namespace {
 
 using namespace primitive;
 
-// Counters and handshakes of any stage, and the address arithmetic of one with a window.
-constexpr Resources control{.lut = 90, .ff = 80};
-constexpr Resources window_control{.lut = 320, .ff = 260};
-// 13 rounds of a 32-bit add and xor, 8 key additions, and a register after every other round.
-constexpr Resources generator{.lut = 13 * 64 + 8 * 32, .ff = 7 * 64};
-// The shifter that normalises its argument, and its tables.
-constexpr Resources logarithm{.lut = 220, .ff = 90, .bram18 = 1};
-constexpr Resources multiplier{.dsp = 1};
+// These are Yosys's figures for the Verilog modules, less what depends on their sizes.
+constexpr Resources control{.lut = 8, .ff = 8};
+constexpr Resources settings{.lut = 340, .ff = 240};
+constexpr Resources round_counter{.lut = 90, .ff = 18};
+constexpr Resources mask_counters{.lut = 110, .ff = 120};
+constexpr Resources generator{.lut = 1090, .ff = 896};
+constexpr Resources logarithm{.lut = 110, .ff = 76, .bram18 = 1};
+constexpr Resources exponential_tables{.lut = 96, .ff = 31};
+// 17 steps of a long division, and the sum of the entropy.
+constexpr Resources divider{.lut = 760, .ff = 450};
+
+Resources registers(std::int64_t bits) { return {.ff = bits}; }
+
+// Between registers.
+Resources multiplier(int bits, int other_bits) {
+  return dsp_multiplier(bits, other_bits) + Resources{.lut = 1, .ff = 2 * (bits + other_bits)};
+}
 
 Resources conversion_to(const FixedType& type) { return conversion(type.bits); }
 
-// For small memories, and those that the plan leaves to the vendor's tool.
 Resources any_ram(std::int64_t words, int bits) {
   return ram(words, bits, uses_block_ram(words, bits));
 }
@@ -37,63 +45,101 @@ Resources any_rom(std::int64_t words, int bits) {
   return rom(words, bits, uses_block_ram(words, bits));
 }
 
-Resources exponential() {
-  return multiplier + any_rom(256, head::probability.bits) * 2 + logic(head::probability.bits);
+// Adds or compares `count` values with those of `distance` words earlier.
+Resources reduction(int count, int bits, std::int64_t distance, bool adds) {
+  const Resources ring =
+      distance > 1 ? ram(distance, count * bits, false) : registers(count * bits);
+  return ring + Resources{.lut = count * (adds ? 2 * bits : 7 * bits / 4)};
+}
+
+Resources sweep_cost(const fixed::Network& network, const fixed::Layer& layer,
+                     const Mapping& mapping, int input_pack) {
+  const ReachLayout layout = reach_layout(network, layer, mapping, input_pack);
+  const auto table = [&](int entries, int taps) {
+    // Half of its columns are constant, or the same as another.
+    const int bits = layout.entry_bits(taps);
+    return uses_block_ram(entries, bits) ? rom(entries, bits, true) : rom(entries, bits / 2, false);
+  };
+  return Resources{.lut = 10 * layout.count_bits + 8,
+                   .ff = 9 * layout.count_bits + input_pack * network.source(layer).type.bits} +
+         table(layer.shape.height, layout.rows) + table(layer.shape.width, layout.columns);
 }
 
 Resources lut_lane(const fixed::Linear& op, const FixedType& input) {
-  return lut_multiplier(op.weight_type.bits, input.bits);
+  return lut_multiplier(op.weight_type.bits, input.bits + 1);
 }
 
-StageCost linear_cost(const fixed::Linear& op, const fixed::Layer& layer, const fixed::Layer& input,
-                      const Mapping& mapping, int input_pack) {
+StageCost linear_cost(const fixed::Network& network, const fixed::Linear& op,
+                      const fixed::Layer& layer, const Mapping& mapping, int input_pack) {
+  const fixed::Layer& input = network.source(layer);
   const int slots = input_pack / mapping.banks;
   const int bits = input.type.bits;
+  const int sum = sum_bits(network, layer);
   const TapLayout tap = tap_layout(op, mapping, input_pack);
   const int steps = mapping.steps();
-  const Resources weights = rom(steps, tap.weight_bits, mapping.taps_in_block_ram);
-  Resources indexing =
-      rom(steps, tap.bits(), mapping.taps_in_block_ram) - weights + multiplexer(slots, bits);
-  // A dense layer has neither a moving window nor padding to blank out.
-  if (input.shape.pixels() > 1 || layer.stochastic) indexing += logic(tap.offset_bits);
-  if (is_padded(op.window.y) || is_padded(op.window.x))
-    indexing += logic(bits) + multiplexer(op.window.y.size + op.window.x.size, 1);
-  const Resources lane = weights + indexing + logic(op.accumulator.bits) +
-                         ram(mapping.buffer_words, slots * bits, mapping.buffer_in_block_ram);
-  const Resources group = logic(op.accumulator.bits) + conversion_to(layer.type) +
-                          any_rom(std::ssize(mapping.word_steps), op.accumulator.bits);
-  const std::int64_t lanes = std::ssize(mapping.lanes);
+  const int lanes = static_cast<int>(mapping.lanes.size());
+  const auto table = [&](int lane_bits) {
+    return rom(steps, lanes * lane_bits + 1, mapping.taps_in_block_ram);
+  };
+  const Resources indexing =
+      table(tap.bits()) - table(tap.weight_bits) +
+      (multiplexer(slots, bits) + logic(tap.offset_bits + 2) + registers(2 * tap.slot_bits)) *
+          lanes;
+  const Resources lane = ram(mapping.buffer_words, slots * bits, mapping.buffer_in_block_ram) +
+                         registers(2 * tap.weight_bits) + multiplier(bits + 1, tap.weight_bits);
+  // Each lane brings an adder, and the last of a group is its accumulator.
+  const Resources arithmetic = logic(sum) * lanes + lane * lanes +
+                               (logic(sum) + conversion_to(layer.type)) * mapping.pack +
+                               (lut_lane(op, input.type) - Resources{.dsp = 1}) * mapping.lut_lanes;
   return {std::max(layer.shape.pixels() * steps, input.shape.size() / input_pack),
           linear_depth + mapping.adder_levels(),
-          window_control + any_rom(steps, 1) + lane * lanes + group * mapping.pack +
-              multiplier * (lanes - mapping.lut_lanes) +
-              lut_lane(op, input.type) * mapping.lut_lanes,
-          indexing * lanes};
+          control * 3 + sweep_cost(network, layer, mapping, input_pack) + arithmetic + indexing +
+              table(tap.weight_bits) + any_rom(std::ssize(mapping.word_steps), mapping.pack * sum),
+          indexing};
 }
 
-StageCost pooling_cost(const fixed::Pooling& op, const fixed::Layer& layer,
-                       const fixed::Layer& input, const Mapping& mapping) {
+StageCost pooling_cost(const fixed::Network& network, const fixed::Pooling& op,
+                       const fixed::Layer& layer, const Mapping& mapping) {
+  const fixed::Layer& input = network.source(layer);
   const bool averages = op.pool.reduction == Reduction::average;
-  const int bits = op.accumulator.bits;
-  const int pixel_words = layer.shape.channels / mapping.pack;
-  StageCost cost{
-      input.shape.size() / mapping.pack,
-      (mapping.is_tiled ? tile_pool_depth : window_pool_depth) + (averages ? multiplier_depth : 0)};
-  Resources unit = logic(bits) * 2;
+  const int pack = mapping.pack;
+  const int bits = sum_bits(network, layer);
+  const int pixel_words = layer.shape.channels / pack;
+  StageCost cost{input.shape.size() / pack, mapping.is_tiled ? tile_pool_depth : window_pool_depth,
+                 control * 4 + conversion_to(layer.type) * pack};
   if (mapping.is_tiled) {
     // It joins once along the row and once down the column.
-    unit = unit * 2 + shift_register(pixel_words, bits) +
-           shift_register(layer.shape.width * pixel_words, bits);
-    cost.resources = control;
+    cost.resources += reduction(pack, bits, pixel_words, averages) +
+                      reduction(pack, bits, layer.shape.width * pixel_words, averages);
   } else {
     cost.busy_cycles =
         std::max(cost.busy_cycles, layer.shape.pixels() * pixel_words * op.pool.window.taps());
-    cost.resources = window_control + ram(mapping.buffer_words, mapping.pack * input.type.bits,
-                                          mapping.buffer_in_block_ram);
+    cost.resources +=
+        sweep_cost(network, layer, mapping, pack) + reduction(pack, bits, 1, averages) +
+        ram(mapping.buffer_words, pack * input.type.bits, mapping.buffer_in_block_ram);
   }
-  if (averages)
-    unit += dsp_multiplier(bits, op.reciprocal_type.bits + 1) + conversion_to(layer.type);
-  cost.resources += unit * mapping.pack;
+  if (!averages) return cost;
+  cost.pipeline_depth += multiplier_depth;
+  cost.resources += multiplier(bits, op.reciprocal_type.bits + 1) * pack;
+  return cost;
+}
+
+StageCost mean_cost(const Plan& plan) {
+  const int classes = plan.network.classes();
+  const int exits = plan.network.exits();
+  const int bits = head::probability.bits + plan.mean_levels();
+  StageCost cost{.busy_cycles = classes,
+                 .pipeline_depth = classes + plan.mean_levels() + 20,
+                 .resources = control * 3 + round_counter + divider + logarithm +
+                              multiplier(18, 18) + reduction(exits, 34, classes, true),
+                 .closing_cycles = classes + 16};
+  for (int exit = 0; exit < exits; ++exit)
+    cost.resources += logic(bits) * plan.engines * (1 + plan.network.exit_policy.members(exit));
+  if (exits == 1) return cost;
+  // Each exit's sums are held against its threshold, and one more word leaves.
+  cost.pipeline_depth += 4;
+  cost.closing_cycles += 3;
+  cost.resources += multiplier(18, 18) + logic(60) * exits + multiplexer(exits, 52);
   return cost;
 }
 
@@ -129,33 +175,33 @@ StageCost layer_cost(const fixed::Network& network, const fixed::Layer& layer,
                      const Mapping& mapping, int input_pack) {
   const int pack = mapping.pack;
   const int bits = layer.type.bits;
+  const Resources converting = conversion_to(layer.type);
   const auto each_value = [&](int pipeline_depth, const Resources& unit) -> StageCost {
     return {layer.shape.size() / pack, pipeline_depth, control + unit * pack};
   };
   return std::visit(
       Overloaded{
-          [&](const Input&) { return each_value(0, logic(bits)); },
+          [&](const Input&) { return each_value(0, {}); },
           [&](const fixed::Linear& op) {
-            return linear_cost(op, layer, network.source(layer), mapping, input_pack);
+            return linear_cost(network, op, layer, mapping, input_pack);
           },
-          [&](const fixed::Pooling& op) {
-            return pooling_cost(op, layer, network.source(layer), mapping);
-          },
+          [&](const fixed::Pooling& op) { return pooling_cost(network, op, layer, mapping); },
           [&](const fixed::Rectifier& op) {
-            return op.slope.code == 0
-                       ? each_value(1, conversion_to(layer.type))
-                       : each_value(multiplier_depth, multiplier + conversion_to(layer.type));
+            if (op.slope.code == 0) return each_value(1, logic(bits) + converting);
+            return each_value(multiplier_depth,
+                              logic(2 * bits) + multiplier(bits + 1, 18) + converting);
           },
           [&](const fixed::Lookup& op) {
-            return each_value(2, conversion_to(op.index) + any_rom(std::ssize(op.table), bits));
+            return each_value(2, logic(op.index.bits) + any_rom(std::ssize(op.table), bits));
           },
-          [&](const Add&) { return each_value(1, logic(bits + 2) + conversion_to(layer.type)); },
-          [&](const Concat&) { return each_value(1, logic(bits) + conversion_to(layer.type) * 2); },
+          [&](const Add&) { return each_value(1, logic(bits + 3) + converting); },
+          [&](const Concat&) { return each_value(1, logic(bits) + converting * 2); },
           [&](const Flatten&) { return StageCost{}; },
           [&](const fixed::Mask&) {
+            const Resources scaling = multiplier(bits + 1, fixed::Mask::gain_type.bits + 1);
             StageCost cost =
-                each_value(multiplier_depth, multiplier + logic(16) + conversion_to(layer.type));
-            cost.resources += generator * mask_generators(pack) + logic(80);
+                each_value(multiplier_depth, scaling + converting + Resources{.lut = 12});
+            cost.resources += round_counter + mask_counters + generator * mask_generators(pack);
             if (pack % units_per_mask_block != 0) cost.resources += multiplexer(4, 16) * pack;
             return cost;
           }},
@@ -165,33 +211,21 @@ StageCost layer_cost(const fixed::Network& network, const fixed::Layer& layer,
 StageCost stage_cost(const Plan& plan, const Stage& stage) {
   const fixed::Layer& layer = plan.network.layers[stage.layer];
   const Stream& input = plan.streams[stage.inputs.empty() ? stage.outputs[0] : stage.inputs[0]];
-  const std::int64_t classes = plan.network.classes();
   switch (stage.kind) {
     case StageKind::layer:
       return layer_cost(plan.network, layer, plan.mappings[stage.layer], input.pack);
     case StageKind::fork:
-      return {input.words, 0, control + Resources{.ff = input.bits()}};
+      return {input.words, 0, {.lut = 2}};
     case StageKind::cache:
-      return {input.words, 1, control + logic(input.bits()) + any_ram(input.words, input.bits())};
+      return {input.words, 1,
+              control + round_counter + logic(input.bits()) + any_ram(input.words, input.bits())};
     case StageKind::softmax:
-      // Three loops over the classes, each with a pipeline to fill, and a logarithm.
-      return {3 * classes + 8, 6,
-              control * 3 + any_ram(classes, 16) * 2 + exponential() + logarithm + logic(128)};
-    case StageKind::mean: {
-      // The divider has 17 steps of 18 bits.
-      StageCost cost{classes, static_cast<int>(classes) + plan.mean_levels() + 20,
-                     control * 2 + logic(2 * 17 * 18) + multiplier + logarithm +
-                         logic(36) * std::ssize(stage.inputs)};
-      const int exits = plan.network.exits();
-      cost.resources += any_ram(classes, 34) * exits;
-      cost.closing_cycles = static_cast<int>(classes) + 16;
-      if (exits == 1) return cost;
-      // Each exit's largest sum is held against its threshold, and one more word leaves.
-      cost.pipeline_depth += 4;
-      cost.closing_cycles += 3;
-      cost.resources += multiplier + logic(3 * 36) * exits + multiplexer(exits, 34);
-      return cost;
-    }
+      // It goes over the classes three times, and waits once for a logarithm.
+      return {3 * input.words + 8, 6,
+              logic(120) + any_ram(input.words, input.bits()) + exponential_tables +
+                  multiplier(18, 18) + logarithm};
+    case StageKind::mean:
+      return mean_cost(plan);
   }
   throw InternalError("unknown kind of stage");
 }
@@ -201,8 +235,8 @@ Resources fifo_cost(const Stream& stream) {
 }
 
 Resources total_resources(const Plan& plan) {
-  // The control registers and the two ports.
-  Resources total{.lut = 300, .ff = 300};
+  // The result port has a FIFO of its own.
+  Resources total = settings + fifo(Stream::min_depth, 33, Storage::lut_ram);
   for (const Stage& stage : plan.stages) total += stage_cost(plan, stage).resources;
   for (const Stream& stream : plan.streams) total += fifo_cost(stream);
   return total;

@@ -12,10 +12,10 @@ namespace {
 constexpr int shift_register_words = 32;
 
 // The shapes of a BRAM18 run from 512 x 36 to 16,384 x 1.
-Resources block_rams(std::int64_t words, int bits, int widest = 36) {
+Resources block_rams(std::int64_t words, int bits) {
   std::int64_t least = words * bits;
   for (int depth = 512; const int width : {36, 18, 9, 4, 2, 1}) {
-    if (width <= widest) least = std::min(least, divide_up(words, depth) * divide_up(bits, width));
+    least = std::min(least, divide_up(words, depth) * divide_up(bits, width));
     depth *= 2;
   }
   return {.bram18 = least};
@@ -30,7 +30,7 @@ bool is_cheaper(const Resources& blocks, const Resources& luts) {
 
 Resources primitive::logic(std::int64_t bits) { return {.lut = bits, .ff = bits}; }
 
-Resources primitive::conversion(int bits) { return {.lut = 2 * bits + 4, .ff = bits}; }
+Resources primitive::conversion(int bits) { return {.lut = bits + 1}; }
 
 Resources primitive::multiplexer(std::int64_t inputs, int bits) {
   return {.lut = bits * divide_up(inputs - 1, 3)};
@@ -44,16 +44,16 @@ Resources primitive::dsp_multiplier(int bits, int other_bits) {
   return {.dsp = std::min(slices(bits, other_bits), slices(other_bits, bits))};
 }
 
-// An array of adders, with three rows of registers.
+// A tree of adders, with a row for each bit of the first.
 Resources primitive::lut_multiplier(int bits, int other_bits) {
-  return {.lut = bits * other_bits + 2 * (bits + other_bits), .ff = 3 * (bits + other_bits)};
+  return {.lut = 5 * bits * (other_bits + 2) / 4};
 }
 
 // Eight LUTs hold 64 x 7 bits, or 32 x 14.
 Resources primitive::ram(std::int64_t words, int bits, bool in_block_ram) {
   if (in_block_ram) return block_rams(words, bits);
   const std::int64_t rows = divide_up(words, 64);
-  return Resources{.lut = rows * divide_up(bits * 8, words <= 32 ? 14 : 7), .ff = bits} +
+  return Resources{.lut = rows * 8 * divide_up(bits, words <= 32 ? 14 : 7), .ff = bits} +
          multiplexer(rows, bits);
 }
 
@@ -66,18 +66,11 @@ Resources primitive::rom(std::int64_t words, int bits, bool in_block_ram) {
          multiplexer(divide_up(words, 256), columns);
 }
 
-Resources primitive::shift_register(std::int64_t words, int bits) {
-  return {.lut = bits * divide_up(words - 1, shift_register_words), .ff = bits};
-}
-
+// Its output has no register. With block RAM, a new word can go round the memory.
 Resources primitive::fifo(int depth, int bits, Storage storage) {
-  const int counter_bits = bits_for(depth + 1);
-  if (storage == Storage::shift_register)
-    return Resources{.lut = bits * divide_up(depth, shift_register_words)} +
-           logic(counter_bits + 6);
-  // The vendor's reports count no FIFO in the widest shape of block.
-  return (storage == Storage::block_ram ? block_rams(depth, bits, 18) : ram(depth, bits, false)) +
-         logic(3 * counter_bits + bits);
+  const Resources pointers{.lut = 5 * bits_for(depth), .ff = 2 * bits_for(depth) + 2};
+  return pointers + (storage == Storage::block_ram ? block_rams(depth, bits) + logic(bits)
+                                                   : Resources{.lut = ram(depth, bits, false).lut});
 }
 
 bool uses_block_ram(std::int64_t words, int bits) {

@@ -27,7 +27,6 @@ inline constexpr int linear_depth = 6;
 /// With one write port and one read port.
 [[nodiscard]] Resources ram(std::int64_t words, int bits, bool in_block_ram);
 [[nodiscard]] Resources rom(std::int64_t words, int bits, bool in_block_ram);
-[[nodiscard]] Resources shift_register(std::int64_t words, int bits);
 [[nodiscard]] Resources fifo(int depth, int bits, Storage storage);
 
 }  // namespace bnnopt::primitive
