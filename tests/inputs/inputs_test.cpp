@@ -3,6 +3,7 @@
 #include "bnnopt/flow/inputs.hpp"
 
 #include <map>
+#include <numeric>
 
 #include "bnnopt/data/reader.hpp"
 #include "bnnopt/data/split.hpp"
@@ -126,6 +127,37 @@ TEST_CASE_METHOD(Imports,
         reported);
   CHECK(load_inputs(registry, best, data, {Purpose::predicting}).data.test.size() == 200);
   CHECK(load_inputs(registry, best, other, {Purpose::scoring}).data.test.size() == 30);
+}
+
+TEST_CASE_METHOD(Imports, "a folded import trains with batch norms, and predicts as before") {
+  GraphBuilder net(shape);
+  const NodeId skip = net.relu(net.conv(0, 6, Window::same(3)));
+  const NodeId sum = net.add(skip, net.batch_norm(net.conv(skip, 6, Window::same(3))));
+  network = net.finish({net.dense(net.flatten(net.max_pool(net.relu(sum), 2)), 4)});
+  const std::string file = foreign_model({{0}, {255}});
+  const InputsOptions stated{.input = {.range = {0, 1}}};
+  InputsOptions scoring = stated;
+  scoring.purpose = Purpose::scoring;
+  const Model before = load_inputs(registry, file, data, scoring).model;
+  const Model after = load_inputs(registry, file, data, stated).model;
+
+  const Dataset images = stripes(64, 5, shape);
+  const auto logits = [&](const Model& model, bool training) {
+    return test::interpreted_logits(model.graph, preprocessed(images, model.preprocessing),
+                                    {.training = training});
+  };
+  CHECK(test::relative_error(logits(after, false), logits(before, false)) < 1e-5);
+  // A batch's own statistics are close to those that the new norm was given.
+  CHECK(test::relative_error(logits(after, true), logits(before, true)) < 0.05);
+  CHECK(std::ranges::count_if(after.graph.nodes, [](const Node& node) {
+          return node.as<BatchNorm>() != nullptr;
+        }) == 2);
+  for (const Node& node : after.graph.nodes) {
+    if (node.as<Conv>() == nullptr) continue;
+    const auto filter = node.weights()->row(0);
+    CHECK(std::inner_product(filter.begin(), filter.end(), filter.begin(), 0.0) ==
+          Approx(0.04 * 0.04 * static_cast<double>(filter.size())).epsilon(1e-3));
+  }
 }
 
 TEST_CASE_METHOD(Imports, "a model near chance is not trained, and its preprocessing is blamed") {

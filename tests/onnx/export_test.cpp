@@ -23,6 +23,16 @@ Model small_bayesian(MaskUnit unit) {
 
 }  // namespace
 
+TEST_CASE("an export keeps the names of a table's columns, and which test images it has met") {
+  GraphBuilder net({.channels = 3});
+  Model model = classifier_on(net, GraphBuilder::input());
+  model.feature_names = {"age", "mass, kg", "ü"};
+  model.halved_test = "1234abcd";
+  const Model again = import_bytes(onnx_format().write(model, {.deterministic = true})).model;
+  CHECK(again.feature_names == model.feature_names);
+  CHECK(again.halved_test == model.halved_test);
+}
+
 TEST_CASE("a deterministic export imports to the same probabilities", "[onnx]") {
   const Seed seed = GENERATE(range(Seed{0}, random_model_seeds));
   CAPTURE(seed);

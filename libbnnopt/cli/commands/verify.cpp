@@ -33,10 +33,10 @@ class Verify : public Command {
 
   ExitCode run(Context& context) override {
     const Project project = load_project(folder_);
-    const Data data = load_inputs(context.registry(), project.model, data_,
-                                  {.purpose = Purpose::scoring, .label_column = label_column_})
-                          .data;
-    const EvaluationSet set = test_set(data);
+    const Inputs inputs = load_inputs(context.registry(), project.model, data_,
+                                      {.purpose = Purpose::scoring, .label_column = label_column_});
+    for (const std::string& note : inputs.notes) context.note(note);
+    const EvaluationSet set = test_set(inputs.data);
     const VerifySummary summary =
         verify_project(context.registry(), folder_, set.labelled, options_, context.progress());
     const auto comparison =

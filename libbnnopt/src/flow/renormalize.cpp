@@ -29,6 +29,7 @@ bool has_norm(const Graph& graph, const std::vector<NodeId>& readers) {
 std::vector<BatchNorm> neutral_norms(const Graph& graph, const std::vector<NodeId>& layers,
                                      const Images& sample) {
   std::vector<BatchNorm> norms;
+  norms.reserve(layers.size());
   for (const NodeId id : layers) {
     const Tensor zeros({graph[id].shape.channels});
     norms.push_back({zeros, zeros, zeros, zeros});

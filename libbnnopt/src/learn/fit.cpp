@@ -121,6 +121,12 @@ void require_match(const Model& model, const Dataset& data) {
     throw Error(fmt::format("the data has the model's classes in another order; number them as {}",
                             fmt::join(model.class_names, ", ")));
   }
+  const std::vector<std::string>& features = data.description().feature_names;
+  if (features != model.feature_names &&
+      std::ranges::is_permutation(features, model.feature_names)) {
+    throw Error(fmt::format("the data has the model's features in another order; put them as {}",
+                            fmt::join(model.feature_names, ", ")));
+  }
 }
 
 void validate(const Model& model, const Dataset& data, const FitOptions& options) {
@@ -154,6 +160,7 @@ FitSummary fit(const TrainerFactory& backend, Model model, const Dataset& data,
     model = initialize(std::move(model), options.seed);
     if (model.preprocessing.mean.empty()) model.preprocessing = measure_channels(data);
     if (model.class_names.empty()) model.class_names = data.description().class_names;
+    if (model.feature_names.empty()) model.feature_names = data.description().feature_names;
   }
   const Recipe& recipe = options.recipe;
   const int batch_size = std::min(recipe.batch_size, data.size());

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
+#include "bnnopt/ir/model.hpp"
 #include "file/document.hpp"
 
 // What export tells import and other readers beside the graph.
@@ -13,8 +11,9 @@ inline constexpr const char* entropy_output = "entropy";
 /// Only a file with live dropout has this key.
 inline constexpr const char* samples_key = "monte_carlo_samples";
 
-void store_class_names(Document& document, const std::vector<std::string>& names);
-/// Empty unless the document has a name for each class.
-[[nodiscard]] std::vector<std::string> class_names_in(const Document& document, int classes);
+/// The names of the classes and of the features, and the test split that was halved.
+void store_facts(const Model& model, Document& document);
+/// Names count only if there is one for each class or feature.
+void restore_facts(const Document& document, Model& model);
 
 }  // namespace bnnopt::onnx_io

@@ -157,7 +157,7 @@ ImportedModel classifier_of(const Document& document) {
   if (model.graph.classes() == 1) split_into_two_classes(model.graph);
   model.graph = tidy(std::move(model.graph));
   name_layers(model);
-  model.class_names = class_names_in(document, model.graph.classes());
+  restore_facts(document, model);
   model.trained = model.imported = true;
   verify(model);
   return {std::move(model), std::move(translation.input)};

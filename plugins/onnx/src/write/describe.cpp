@@ -25,7 +25,7 @@ class Describer {
     const std::string probabilities = answer();
     out_.output(probabilities, {probabilities_output, {Port::free, graph_.classes()}});
     out_.output(entropy(probabilities), {entropy_output, {Port::free}});
-    store_class_names(out_.document, model_.class_names);
+    store_facts(model_, out_.document);
     if (!split_.boundary.empty())
       out_.document.metadata[samples_key] = std::to_string(passes_ * graph_.exits());
     return std::move(out_.document);
