@@ -1,4 +1,5 @@
-// Holds the estimator against Verilator and Yosys on seeded random designs, as Markdown.
+// Holds the estimator against Verilator and Yosys on seeded random designs, as Markdown. Exits
+// with 1 if an error is beyond its limit.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -91,8 +92,8 @@ class Table {
     const Netlist netlist = emitter.map(folder, {}).value_or(Netlist{});
     if (simulation.results != emulate(plan.network, images, run))
       throw Error(fmt::format("design {} differs from the emulator", seed));
-    if (netlist.unregistered_multipliers > 0)
-      throw Error(fmt::format("design {} has multipliers without registers", seed));
+    if (netlist.unregistered_multipliers > 0 || netlist.lut_levels > 8)
+      throw Error(fmt::format("design {} has too much logic between registers", seed));
 
     const std::array<std::pair<std::int64_t, std::int64_t>, 6> pairs{
         {{ours.latency_cycles, simulation.latency_cycles.value_or(0)},
@@ -123,6 +124,13 @@ class Table {
     }
   }
 
+  [[nodiscard]] bool is_within_limits() const {
+    constexpr std::array percent{2, 2, 5, 15, 25};
+    return std::ranges::equal(
+        std::span(errors_).first(percent.size()), percent,
+        [](const auto& errors, int most) { return std::ranges::max(errors) <= most; });
+  }
+
  private:
   std::array<std::vector<double>, 6> errors_;
 };
@@ -142,6 +150,7 @@ int main(int argc, char** argv) try {
     table.add(*registry.emitters.get("verilog"), seed, folder / std::to_string(seed));
   }
   table.print_summary();
+  return table.is_within_limits() ? 0 : 1;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 2;

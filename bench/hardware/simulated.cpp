@@ -16,7 +16,6 @@ namespace {
 
 struct Target {
   std::string_view name;
-  int bits;
   std::int64_t dsp;
   std::int64_t lut;
   std::int64_t cycles;
@@ -24,15 +23,13 @@ struct Target {
 
 constexpr double least_accuracy = 0.9907;
 constexpr std::array<Target, 2> targets{
-    {{"tenth", 16, 552, 66'336, 2'100}, {"small", 16, 40, 20'000, 10'500}}};
+    {{"tenth", 552, 66'336, 2'100}, {"small", 40, 20'000, 10'500}}};
 
 bool measure(const Registry& registry, const Target& target, const Model& model, const Data& data) {
   const TemporaryFolder folder;
-  const ExportSummary exported =
-      export_project(registry, model, data.train, folder.path(),
-                     {.emitter = "verilog",
-                      .quantize = {.weight_bits = target.bits},
-                      .plan = {.max_dsp = target.dsp, .max_lut = target.lut}});
+  const ExportSummary exported = export_project(
+      registry, model, data.train, folder.path(),
+      {.emitter = "verilog", .plan = {.max_dsp = target.dsp, .max_lut = target.lut}});
   const VerifySummary summary =
       verify_project(registry, folder.path(), data.test, {.images = data.test.size(), .map = true});
   const Netlist netlist = summary.mapped.value_or(Netlist{});
@@ -40,7 +37,8 @@ bool measure(const Registry& registry, const Target& target, const Model& model,
   const Estimate& ours = exported.estimate;
   const bool is_met = summary.mismatches == 0 && summary.accuracy >= least_accuracy &&
                       summary.latency_cycles <= target.cycles && dsp <= target.dsp &&
-                      lut <= target.lut;
+                      lut <= target.lut && netlist.lut_levels <= 8 &&
+                      netlist.unregistered_multipliers == 0;
   fmt::print(
       "| {} | {:.2f} | {} ({}) | {} ({}) | {} | {} ({}) | {} ({}) | {} ({}) | {} ({}) | {} | {} of "
       "{} "
@@ -57,7 +55,7 @@ bool measure(const Registry& registry, const Target& target, const Model& model,
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc < 3) throw Error("usage: bench_simulated LENET5.bnn MNIST [BUDGET...]");
+  if (argc != 3) throw Error("usage: bench_simulated LENET5.bnn MNIST");
   Registry registry;
   load_plugins(registry);
   const Model model = load_model(argv[1]);
@@ -68,10 +66,7 @@ int main(int argc, char** argv) try {
       "LUT levels | Images that differ | Target "
       "|\n|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|---|\n");
   bool all_met = true;
-  for (const Target& target : targets) {
-    if (argc == 3 || std::find(argv + 3, argv + argc, target.name) != argv + argc)
-      all_met &= measure(registry, target, model, data);
-  }
+  for (const Target& target : targets) all_met &= measure(registry, target, model, data);
   return all_met ? 0 : 1;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -67,6 +67,7 @@ inline std::string edited(std::string text, std::string_view from, std::string_v
 /// Every kernel, with a residual, two cached values, a deterministic exit and odd windows.
 inline Model every_op() {
   GraphBuilder net({9, 8, 3});
+  // Its last column lies wholly in the padding.
   const Window odd{{3, 1, 2, 3, 1}, {2, 1, 1, 0, 2}};
   const NodeId stem = net.activation(net.conv(0, 6, odd), {Function::relu6});
   const NodeId early = net.dense(

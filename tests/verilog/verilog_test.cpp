@@ -96,6 +96,7 @@ TEST_CASE_METHOD(Verilog, "verify times a network with exits, whose threshold ca
       before_training(net.finish({net.dense(net.flatten(value), 4)}), {.dropout = 0.2, .exits = 3}),
       1);
   model.preprocessing = measure_channels(data);
+  model.exit_policy.rule = ExitRule::alone;
   const ExportSummary exported = export_project(
       registry, model, data, folder,
       {.quantize = {.weight_bits = 7}, .plan = {.max_dsp = 10, .engines = 1, .samples = 9}});

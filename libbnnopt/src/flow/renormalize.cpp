@@ -39,7 +39,8 @@ std::vector<BatchNorm> neutral_norms(const Graph& graph, const std::vector<NodeI
   for (int image = 0; image < count && !layers.empty(); ++image) {
     const Images one{sample.shape, 1,
                      [&](int /*index*/, std::span<float> values) { sample.read(image, values); }};
-    const std::vector<Values> values = interpret(graph, one, {});
+    const std::vector<Values> values =
+        interpret(graph, one, {.first_image = static_cast<std::uint32_t>(image)});
     for (std::size_t layer = 0; layer < layers.size(); ++layer) {
       const Values& value = values[layers[layer]];
       const int channels = value.shape.channels;

@@ -32,8 +32,9 @@ Resources primitive::logic(std::int64_t bits) { return {.lut = bits, .ff = bits}
 
 Resources primitive::conversion(int bits) { return {.lut = bits + 1}; }
 
+// One LUT chooses among four. Yosys builds wider ones less tightly.
 Resources primitive::multiplexer(std::int64_t inputs, int bits) {
-  return {.lut = bits * divide_up(inputs - 1, 3)};
+  return {.lut = bits * (inputs <= 4 ? divide_up(inputs - 1, 3) : inputs / 2)};
 }
 
 // A slice multiplies 27 by 18 bits, and each further part of an operand loses one to its sign.

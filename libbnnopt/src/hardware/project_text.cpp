@@ -33,13 +33,15 @@ std::string identifier(const fixed::Network& network, int layer) {
 
 std::vector<std::string> stream_names(const Plan& plan) {
   std::vector<std::string> names(plan.streams.size());
-  for (const Stage& stage : plan.stages) {
+  for (int softmaxes = 0; const Stage& stage : plan.stages) {
     std::string name = identifier(plan.network, stage.layer);
     if (stage.engine != Stage::shared) name += fmt::format("_e{}", stage.engine);
     for (int branch = 0; const int output : stage.outputs) {
-      names[output] = stage.kind == StageKind::fork      ? fmt::format("{}_fork{}", name, branch++)
-                      : stage.kind == StageKind::softmax ? name + "_softmax"
-                                                         : name + "_out";
+      // Two exits may be the same layer.
+      names[output] = stage.kind == StageKind::fork ? fmt::format("{}_fork{}", name, branch++)
+                      : stage.kind == StageKind::softmax
+                          ? fmt::format("{}_softmax{}", name, softmaxes++ % plan.network.exits())
+                          : name + "_out";
     }
   }
   return names;

@@ -71,7 +71,7 @@ class Pipeline {
     const StageCost cost = stage_cost(plan_, stage);
     const int words =
         plan_.streams[stage.inputs.empty() ? stage.outputs[0] : stage.inputs[0]].words;
-    const int frames = stage.engine == Stage::shared && stage.kind != StageKind::mean ? 1 : rounds;
+    const int frames = std::min(plan_.frames_of(stage), rounds);
     WordFlow::Layout flow{.inputs = stage.inputs,
                           .outputs = stage.outputs,
                           .steps = word_by_word(words),

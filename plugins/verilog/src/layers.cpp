@@ -13,8 +13,6 @@ namespace bnnopt::verilog {
 
 namespace {
 
-constexpr int reciprocal_bits = 17;
-
 // Gives each op's module its parameters.
 class LayerPrinter {
  public:
@@ -87,7 +85,7 @@ class LayerPrinter {
     }
     if (averages) {
       pool.set_file("RECIPROCAL_TABLE",
-                    add_table("reciprocals", table_of(op.reciprocals, reciprocal_bits)));
+                    add_table("reciprocals", table_of(op.reciprocals, op.reciprocal_type.bits)));
     }
     return with_sweep(pool).set({{"ROW_WORDS", input_.shape.width * pixel_words()}});
   }

@@ -51,12 +51,14 @@ module accelerator (
       .has_other_rate(has_other_rate), .other_threshold(other_threshold), .other_gain(other_gain),
       .exit_threshold(held_exit_threshold));
 
-  wire result_in_valid, result_in_ready;
+  wire result_in_valid, result_in_ready, has_result;
   wire [32:0] result_in_data;
   bnn_fifo #(.BITS(33)) result (
       .clk(clk), .reset(reset), .in_valid(result_in_valid), .in_ready(result_in_ready),
-      .in_data(result_in_data), .out_valid(result_tvalid), .out_ready(result_tready),
+      .in_data(result_in_data), .out_valid(has_result), .out_ready(result_tready),
       .out_data({{result_tlast, result_tdata}}));
+  // The FIFO empties a cycle after `reset` rises.
+  assign result_tvalid = has_result && !reset;
 {stages}endmodule
 )";
 
