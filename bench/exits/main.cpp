@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdio>
 
 #include "../job.hpp"
 #include "bnnopt/analysis/exit_points.hpp"
@@ -21,6 +22,7 @@ constexpr double light_exit_width = 0.5;
 constexpr double child_share = 0.1;
 constexpr double child_learning_rate = 0.002;
 constexpr double most_ece = 0.015;
+constexpr double most_flop = 0.6;
 constexpr int timing_rounds = 5;
 
 // A trained network under one exit policy, and how it does on the validation images.
@@ -76,12 +78,14 @@ class Table {
     print_optima("Both, light", light.bayesian, plain);
 
     fmt::print(
-        "\n| Network | p | Exit policy | Accuracy % | Raw ECE % | Calibrated ECE % | FLOP | "
+        "\n| Network | Chosen as | p | Exit policy | Accuracy % | Raw ECE % | Calibrated ECE % | "
+        "FLOP | "
         "Speed-up by the threshold | Against a single exit |\n");
-    fmt::print("|---|--:|---|--:|--:|--:|--:|--:|--:|\n");
-    print_cheapest("Both", paper.bayesian, plain);
-    print_cheapest("Both, light", light.bayesian, plain);
+    fmt::print("|---|---|--:|---|--:|--:|--:|--:|--:|--:|\n");
+    print_savings("Both", paper.bayesian, plain);
+    print_savings("Both, light", light.bayesian, plain);
     fmt::print("\n");
+    std::fflush(stdout);
   }
 
  private:
@@ -162,20 +166,34 @@ class Table {
     print_best("", "ECE", [](const PolicyScore& score) { return score.ece; });
   }
 
-  // The cheapest calibrated design that is as accurate as the single exit, with a low ECE.
-  void print_cheapest(std::string_view name, std::vector<Candidate> candidates,
-                      const Candidate& plain) const {
-    std::erase_if(candidates, [&](const Candidate& one) {
-      return one.calibrated.accuracy < plain.raw.accuracy || one.calibrated.ece > most_ece;
-    });
-    if (candidates.empty())
-      return fmt::print("| {} | | none is as accurate with so low an ECE | | | | | | |\n", name);
-    const Candidate& best = *std::ranges::min_element(
-        candidates, {}, [](const Candidate& one) { return one.calibrated.flop_cached; });
-    const Model early = best.as(best.calibrated);
-    const auto seconds = best_seconds({early, with_exit_policy(early, 1), *plain.model});
-    fmt::print("| {} | {} | {:.2f} | {:.2f} |\n", name, cells(best, &Candidate::calibrated, plain),
-               seconds[1] / seconds[0], seconds[2] / seconds[0]);
+  // Calibrated designs that hold either the single exit's accuracy or a share of its FLOP.
+  void print_savings(std::string_view name, const std::vector<Candidate>& candidates,
+                     const Candidate& plain) const {
+    const auto print_best = [&](std::string_view aim, auto&& qualifies, auto&& loss) {
+      const Candidate& best = *std::ranges::min_element(candidates, {}, [&](const Candidate& one) {
+        return std::pair(!qualifies(one.calibrated), loss(one.calibrated));
+      });
+      if (!qualifies(best.calibrated))
+        return fmt::print("| {} | {} | | none | | | | | | |\n", name, aim);
+      const Model early = best.as(best.calibrated);
+      const auto seconds = best_seconds({early, with_exit_policy(early, 1), *plain.model});
+      fmt::print("| {} | {} | {} | {:.2f} | {:.2f} |\n", name, aim,
+                 cells(best, &Candidate::calibrated, plain), seconds[1] / seconds[0],
+                 seconds[2] / seconds[0]);
+    };
+    const auto share_of_flop = [&](const PolicyScore& score) {
+      return static_cast<double>(score.flop_cached) / static_cast<double>(plain.raw.flop_cached);
+    };
+    print_best(
+        "cheapest that is as accurate",
+        [&](const PolicyScore& score) {
+          return score.accuracy >= plain.raw.accuracy && score.ece <= most_ece;
+        },
+        share_of_flop);
+    print_best(
+        fmt::format("most accurate within {}", most_flop),
+        [&](const PolicyScore& score) { return share_of_flop(score) <= most_flop; },
+        [](const PolicyScore& score) { return -score.accuracy; });
   }
 
   // For the test images. The models take turns, so that a busy machine slows all alike.
