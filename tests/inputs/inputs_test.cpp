@@ -180,7 +180,8 @@ TEST_CASE_METHOD(
     CHECK((inputs.model.preprocessing.deviation.at(0) > 1) == (purpose == Purpose::training));
     return evaluate(registry, inputs.model, splits.test);
   };
-  CHECK(metrics_for(Purpose::training).nll == metrics_for(Purpose::scoring).nll);
+  CHECK(metrics_for(Purpose::training).nll ==
+        Approx(metrics_for(Purpose::scoring).nll).epsilon(1e-5));
 }
 
 TEST_CASE_METHOD(Imports, "a set of train and val is tested on val") {

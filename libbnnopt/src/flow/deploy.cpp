@@ -42,8 +42,8 @@ VendorFlow flow_to_run(const Emitter& emitter, std::optional<VendorFlow> wanted)
   if (!wanted) return std::min(installed, VendorFlow::synthesis);
   if (*wanted <= installed) return *wanted;
   throw Error(fmt::format(
-      "vendor is '{}', but that takes an HLS project, with Vitis (and Vivado after 'hls') on the "
-      "PATH; source their settings64.sh, or use '{}'",
+      "vendor is '{}', but the project is not HLS, or the tools (Vitis, and Vivado after 'hls') "
+      "are not on the PATH; source their settings64.sh, or use '{}'",
       name_of(*wanted), name_of(installed)));
 }
 

@@ -62,7 +62,9 @@ class VerilogEmitter : public Emitter {
         fmt::format("the project in '{}' does not compile", folder.string());
     test_bench::run_tool({"verilator", "-f", "verilator.f"}, work.path(), "verilating", failure,
                          progress);
-    test_bench::run_tool({"make", "--silent", "--file=Vaccelerator.mk", "OPT_FAST=-O1",
+    // For a few images, optimising takes longer than it saves.
+    const char* optimization = images.count < 32 ? "OPT_FAST=-O0" : "OPT_FAST=-O1";
+    test_bench::run_tool({"make", "--silent", "--file=Vaccelerator.mk", optimization,
                           fmt::format("--jobs={}", resolve_threads(options.threads))},
                          work / "obj_dir", "compiling", failure, progress);
     auto [simulation, printed] = test_bench::run(work / "obj_dir/Vaccelerator", work.path(),
