@@ -1,15 +1,17 @@
 # How every library, plugin and program of the project is built.
 
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
-
-# The loader looks here, relative to the core library.
-set(BNNOPT_PLUGIN_FOLDER bnnopt/plugins)
+# Settings of a host project that do not suit us: no header marks what a library exports, and
+# sources share names in their anonymous namespaces.
+if(CMAKE_CXX_VISIBILITY_PRESET)
+  set(CMAKE_CXX_VISIBILITY_PRESET default)
+endif()
+set(CMAKE_UNITY_BUILD OFF)
 
 function(bnnopt_set_defaults target)
   target_compile_features(${target} PUBLIC cxx_std_20)
@@ -24,24 +26,57 @@ function(bnnopt_find_sources result folder)
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
-# Adds each subfolder that has a CMakeLists.txt.
+# Sets `result` to the names of the subfolders that have a CMakeLists.txt.
+function(bnnopt_find_subfolders result)
+  file(GLOB names CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+  list(TRANSFORM names REPLACE "/.*" "")
+  set(${result} ${names} PARENT_SCOPE)
+endfunction()
+
 function(bnnopt_add_subfolders)
-  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
-  foreach(list IN LISTS lists)
-    cmake_path(GET list PARENT_PATH folder)
+  bnnopt_find_subfolders(folders)
+  foreach(folder IN LISTS folders)
     add_subdirectory(${folder})
   endforeach()
 endfunction()
 
-# Builds the current folder's src/ as bnnopt::<name>, for linking, and a module for the loader.
-# include/bnnopt/plugins/<name>.hpp declares register_<name>(Registry&).
-function(bnnopt_add_plugin name)
+# Sets `result` to those of the components, such as `onednn` or `program`, that are switched off.
+function(bnnopt_find_missing result)
+  get_property(components GLOBAL PROPERTY BNNOPT_COMPONENTS)
+  list(REMOVE_ITEM ARGN ${components})
+  set(${result} "${ARGN}" PARENT_SCOPE)
+endfunction()
+
+# Leaves out the rest of the current folder unless all these components are built.
+macro(bnnopt_needs)
+  bnnopt_find_missing(missing ${ARGN})
+  if(missing)
+    return()
+  endif()
+endmacro()
+
+# Builds the current folder's src/ as bnnopt::<name>, with the public headers in include/.
+function(bnnopt_add_library name)
   bnnopt_find_sources(sources src)
   add_library(bnnopt_${name} SHARED ${sources})
-  add_library(bnnopt::${name} ALIAS bnnopt_${name})
   bnnopt_set_defaults(bnnopt_${name})
+  # Any minor version may change the ABI.
+  set_target_properties(
+    bnnopt_${name} PROPERTIES VERSION ${PROJECT_VERSION}
+                              SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
   target_include_directories(
     bnnopt_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
+  bnnopt_add_component(${name} bnnopt_${name} "${CMAKE_INSTALL_LIBDIR}")
+  if(BNNOPT_INSTALL)
+    target_include_directories(bnnopt_${name} PUBLIC $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+    install(DIRECTORY include/ TYPE INCLUDE)
+  endif()
+endfunction()
+
+# Builds the current folder as a library, for linking, and a module for the loader.
+# include/bnnopt/plugins/<name>.hpp declares register_<name>(Registry&).
+function(bnnopt_add_plugin name)
+  bnnopt_add_library(${name})
   target_link_libraries(bnnopt_${name} PUBLIC bnnopt::core PRIVATE fmt::fmt)
 
   configure_file(${PROJECT_SOURCE_DIR}/cmake/plugin_module.cpp.in module.cpp @ONLY)
@@ -50,8 +85,9 @@ function(bnnopt_add_plugin name)
   target_link_libraries(bnnopt_${name}_module PRIVATE bnnopt_${name})
   set_target_properties(
     bnnopt_${name}_module
-    PROPERTIES PREFIX "" OUTPUT_NAME ${name}
+    PROPERTIES PREFIX "" DEBUG_POSTFIX "" OUTPUT_NAME ${name}
                LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${BNNOPT_PLUGIN_FOLDER})
+  bnnopt_install(bnnopt_${name}_module ${CMAKE_INSTALL_LIBDIR}/${BNNOPT_PLUGIN_FOLDER})
   add_dependencies(bnnopt_plugins bnnopt_${name}_module)
 endfunction()
 
@@ -69,5 +105,5 @@ function(bnnopt_embed_project target)
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()
 
-# Builds every loadable module.
+# Builds all that the library finds at run time: the loadable modules and the helpers.
 add_custom_target(bnnopt_plugins)

@@ -6,13 +6,8 @@ find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
 
-bnnopt_find_sources(sources src)
-add_library(bnnopt_core SHARED ${sources})
-add_library(bnnopt::core ALIAS bnnopt_core)
+bnnopt_add_library(core)
 set_target_properties(bnnopt_core PROPERTIES OUTPUT_NAME bnnopt)
-bnnopt_set_defaults(bnnopt_core)
-target_include_directories(
-  bnnopt_core PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
 target_compile_definitions(
   bnnopt_core PRIVATE BNNOPT_VERSION="${PROJECT_VERSION}"
                       BNNOPT_PLUGIN_FOLDER="${BNNOPT_PLUGIN_FOLDER}")

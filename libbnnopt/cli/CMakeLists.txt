@@ -1,3 +1,7 @@
+if(NOT BNNOPT_BUILD_PROGRAM)
+  return()
+endif()
+
 find_package(CLI11 REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
@@ -11,3 +15,6 @@ target_link_libraries(
 # The program spends its time in the library, so it is compiled for a quick build.
 target_compile_options(bnnopt PRIVATE -O0)
 add_dependencies(bnnopt bnnopt_plugins)
+bnnopt_add_component(program bnnopt "${CMAKE_INSTALL_BINDIR}")
+# The build tree keeps lib/ where a prefix may have lib64/.
+set_property(TARGET bnnopt APPEND PROPERTY INSTALL_RPATH $ORIGIN/../lib)
