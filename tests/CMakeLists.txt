@@ -18,4 +18,20 @@ function(bnnopt_add_test name)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
+# Has CTest report the test `name` as skipped, since the further arguments are switched off.
+function(bnnopt_skip_test name)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "Skipped: this build lacks" ${ARGN})
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION Skipped)
+endfunction()
+
+# As bnnopt_needs, and the folder counts as a skipped test.
+macro(bnnopt_test_needs)
+  bnnopt_find_missing(missing ${ARGN})
+  if(missing)
+    cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+    bnnopt_skip_test(${folder} ${missing})
+    return()
+  endif()
+endmacro()
+
 bnnopt_add_subfolders()

@@ -1,3 +1,5 @@
+bnnopt_needs(datasets onednn)
+
 add_executable(bench_exits main.cpp)
 bnnopt_set_defaults(bench_exits)
 target_link_libraries(bench_exits PRIVATE bnnopt::core fmt::fmt)

@@ -1,3 +1,5 @@
+bnnopt_needs(gp)
+
 find_package(nlohmann_json REQUIRED)
 
 add_executable(bench_optimize main.cpp)

@@ -1,3 +1,5 @@
+bnnopt_needs(datasets gp onednn)
+
 foreach(name IN ITEMS tables ranks)
   add_executable(bench_${name} ${name}.cpp)
   bnnopt_set_defaults(bench_${name})

@@ -1,3 +1,5 @@
+bnnopt_needs(datasets onednn)
+
 find_package(dnnl REQUIRED CONFIG)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 

@@ -1,3 +1,5 @@
+bnnopt_test_needs(program datasets gp hls onednn onnx report samplers verilog)
+
 find_package(nlohmann_json REQUIRED)
 find_package(ZLIB REQUIRED)
 

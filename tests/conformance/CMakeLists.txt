@@ -1,3 +1,5 @@
+bnnopt_test_needs(onednn)
+
 find_package(dnnl REQUIRED CONFIG)
 
 bnnopt_add_test(conformance bnnopt::onednn DNNL::dnnl)

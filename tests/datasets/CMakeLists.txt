@@ -1,3 +1,5 @@
+bnnopt_test_needs(datasets)
+
 find_package(LibArchive REQUIRED)
 find_package(libjpeg-turbo REQUIRED CONFIG)
 find_package(Matio REQUIRED)

@@ -1,3 +1,5 @@
+bnnopt_test_needs(datasets)
+
 # A good module, and one for each way in which a module can be wrong.
 foreach(kind good other_abi no_descriptor)
   add_library(loader_${kind} MODULE ../modules/${kind}.cpp)

@@ -1,3 +1,5 @@
+bnnopt_test_needs(onednn)
+
 bnnopt_add_test(onednn_infer bnnopt::onednn)
 
 # Our kernels have a copy for each of these, and vectors of another length in each.

@@ -1,3 +1,5 @@
+bnnopt_test_needs(onnx)
+
 bnnopt_add_test(onnx bnnopt::onnx bnnopt_onnx_messages)
 target_include_directories(test_onnx PRIVATE ${PROJECT_SOURCE_DIR}/plugins/onnx/src)
 

@@ -1,3 +1,5 @@
+bnnopt_test_needs(report)
+
 find_package(nlohmann_json REQUIRED)
 
 bnnopt_add_test(report bnnopt::report nlohmann_json::nlohmann_json)
