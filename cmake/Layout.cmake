@@ -21,6 +21,8 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 if(BNNOPT_INSTALL)
   include(GNUInstallDirs)
   set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME bnnopt)
+  # Builds all that is installed.
+  add_custom_target(bnnopt_installables)
 endif()
 
 # The loader takes a missing plugin folder for a damaged installation, so even an empty one is made.
@@ -47,6 +49,7 @@ function(bnnopt_install target folder)
     set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
   endif()
   install(TARGETS ${target} ${ARGN} DESTINATION ${folder})
+  add_dependencies(bnnopt_installables ${target})
 endfunction()
 
 # Offers `target` as bnnopt::<name>, to this build and as a component to find_package.

@@ -6,18 +6,16 @@ endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
-# Settings of a host project that do not suit us: no header marks what a library exports, and
-# sources share names in their anonymous namespaces.
-if(CMAKE_CXX_VISIBILITY_PRESET)
-  set(CMAKE_CXX_VISIBILITY_PRESET default)
-endif()
-set(CMAKE_UNITY_BUILD OFF)
 
 function(bnnopt_set_defaults target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_compile_options(
     ${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
                       $<$<BOOL:${BNNOPT_WARNINGS_AS_ERRORS}>:-Werror>)
+  # A host project's defaults for these would break us: no header marks what a library exports, and
+  # sources share names in their anonymous namespaces.
+  set_property(TARGET ${target} PROPERTY CXX_VISIBILITY_PRESET)
+  set_property(TARGET ${target} PROPERTY UNITY_BUILD)
 endfunction()
 
 # Sets `result` to every .cpp file below `folder`.
@@ -47,7 +45,7 @@ function(bnnopt_find_missing result)
   set(${result} "${ARGN}" PARENT_SCOPE)
 endfunction()
 
-# Leaves out the rest of the current folder unless all these components are built.
+# Leaves out the rest of the current folder or function unless all these components are built.
 macro(bnnopt_needs)
   bnnopt_find_missing(missing ${ARGN})
   if(missing)

@@ -1,19 +1,24 @@
 # One program per network. Each links the plugins that it needs and uses only the public headers.
 function(bnnopt_add_example name)
+  bnnopt_needs(${ARGN})
   add_executable(example_${name} ${name}.cpp)
   bnnopt_set_defaults(example_${name})
-  target_link_libraries(example_${name} PRIVATE bnnopt::core ${ARGN})
+  list(TRANSFORM ARGN PREPEND bnnopt:: OUTPUT_VARIABLE plugins)
+  target_link_libraries(example_${name} PRIVATE bnnopt::core ${plugins})
 endfunction()
 
-bnnopt_add_example(lenet5 bnnopt::datasets bnnopt::onednn bnnopt::gp bnnopt::hls)
-bnnopt_add_example(resnet18 bnnopt::datasets bnnopt::onednn)
-bnnopt_add_example(vgg11 bnnopt::datasets bnnopt::onednn)
-bnnopt_add_example(vgg19 bnnopt::datasets bnnopt::onednn)
+bnnopt_add_example(lenet5 datasets onednn gp hls)
+bnnopt_add_example(resnet18 datasets onednn)
+bnnopt_add_example(vgg11 datasets onednn)
+bnnopt_add_example(vgg19 datasets onednn)
 bnnopt_add_example(passes)
-bnnopt_add_example(mlp bnnopt::onednn)
+bnnopt_add_example(mlp onednn)
 
-# A plugin to load at run time.
-add_library(example_plugin MODULE plugin/reference.cpp)
+# These two are projects of their own. Building them here too puts them under our warnings and lint.
+add_subdirectory(plugin)
 bnnopt_set_defaults(example_plugin)
-target_link_libraries(example_plugin PRIVATE bnnopt::core)
-set_target_properties(example_plugin PROPERTIES PREFIX "")
+
+bnnopt_needs(hls onednn)
+add_subdirectory(consumer)
+bnnopt_set_defaults(consumer)
+bnnopt_set_defaults(hill_climber)

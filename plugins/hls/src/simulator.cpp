@@ -28,16 +28,16 @@ fs::path ap_types_folder() {
     return fs::absolute(vitis / "include");
   Dl_info library{};
   dladdr(reinterpret_cast<void*>(&environment), &library);
-  return fs::weakly_canonical(library.dli_fname).parent_path().parent_path() / "ap_types";
+  return fs::weakly_canonical(library.dli_fname).parent_path() / "bnnopt/ap_types";
 }
 
 void compile(const fs::path& project, const fs::path& work, const ProgressCallback& progress) {
   const std::optional<fs::path> headers = find_ap_types();
   if (!headers) {
-    throw Error(
-        fmt::format("C simulation needs AMD's ap_fixed.h, which is not in '{}'; set "
-                    "XILINX_HLS to a Vitis installation, or unset it and run ./bootstrap build",
-                    ap_types_folder().string()));
+    throw Error(fmt::format(
+        "C simulation needs AMD's ap_fixed.h, which is not in '{}'; set XILINX_HLS to a Vitis "
+        "installation, or unset it and build or install bnnopt with ./bootstrap",
+        ap_types_folder().string()));
   }
   // As in make, $CXX may hold a launcher or options.
   std::istringstream words(environment("CXX"));

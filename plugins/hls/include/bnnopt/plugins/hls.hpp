@@ -13,7 +13,7 @@ namespace bnnopt {
 void register_hls(Registry& registry);
 
 /// The folder with AMD's ap_fixed.h that C simulation uses: `$XILINX_HLS/include` if that is set,
-/// or else `ap_types` beside the folder of this library. Nothing if the header is not there.
+/// or else `bnnopt/ap_types` beside this library. Nothing if the header is not there.
 [[nodiscard]] std::optional<std::filesystem::path> find_ap_types();
 
 }  // namespace bnnopt
