@@ -1,12 +1,12 @@
 #include "bnnopt/data/split.hpp"
 
 #include <fmt/format.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
+#include "base/checksum.hpp"
 #include "bnnopt/base/error.hpp"
 
 namespace bnnopt {
@@ -55,17 +55,14 @@ Data divided(const Data& data) {
 }
 
 std::string checksum_of(const Dataset& data) {
-  uLong crc = 0;
-  const auto add = [&](std::span<const std::byte> bytes) {
-    crc = crc32_z(crc, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-  };
-  add(std::as_bytes(data.labels()));
+  Checksum checksum;
+  checksum.add(data.labels());
   std::vector<float> values(data.shape().size());
   for (int image = 0; image < data.size(); ++image) {
     data.read(image, values);
-    add(std::as_bytes(std::span(values)));
+    checksum.add(values);
   }
-  return fmt::format("{:08x}", crc);
+  return checksum.text();
 }
 
 }  // namespace bnnopt

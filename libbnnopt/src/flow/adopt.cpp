@@ -10,6 +10,7 @@
 #include <optional>
 #include <utility>
 
+#include "base/argmax.hpp"
 #include "bnnopt/data/resize.hpp"
 #include "bnnopt/ir/topology.hpp"
 #include "bnnopt/learn/fit.hpp"
@@ -26,6 +27,8 @@ constexpr double least_skill = 0.25;
 
 struct Attempt {
   InputOptions input;
+  // The sample, resized as `input` says.
+  Dataset images;
   double loss = 0;
   double accuracy = 0;
   double skill = 0;
@@ -77,8 +80,7 @@ double smoothed_loss(const Tensor& probabilities, std::span<const int> labels) {
 double skill_of(const Tensor& probabilities, std::span<const int> labels) {
   std::map<int, std::pair<double, double>> right_and_all;
   for (int image = 0; const int label : labels) {
-    const std::span<const float> row = probabilities.row(image++);
-    right_and_all[label].first += std::ranges::max_element(row) - row.begin() == label ? 1 : 0;
+    right_and_all[label].first += argmax(probabilities.row(image++)) == label ? 1 : 0;
     ++right_and_all[label].second;
   }
   double recalls = 0;
@@ -117,7 +119,7 @@ Attempt best_attempt(const Registry& registry, const Model& model, const Dataset
       input.resize = way;
       const Tensor probabilities =
           predictor.probabilities(preprocessed(images, with_input(model, input).preprocessing));
-      attempts.push_back({input, smoothed_loss(probabilities, images.labels()),
+      attempts.push_back({input, images, smoothed_loss(probabilities, images.labels()),
                           accuracy(probabilities, images.labels()),
                           skill_of(probabilities, images.labels())});
     }
@@ -184,10 +186,7 @@ void adopt(const Registry& registry, Inputs& inputs, const InputsOptions& option
   }
   if (options.purpose != Purpose::training) return;
   shrink_input(model, sample);
-  const Shape shape = model.graph.input_shape();
-  const Dataset images =
-      needs_resizing(sample, shape) ? resized(sample, shape, *model.resize) : sample;
-  model.graph = renormalize(std::move(model.graph), preprocessed(images, model.preprocessing));
+  model.graph = renormalize(std::move(model.graph), preprocessed(best.images, model.preprocessing));
 }
 
 }  // namespace bnnopt

@@ -1,8 +1,8 @@
 #include "bnnopt/flow/compare.hpp"
 
-#include <algorithm>
 #include <cmath>
 
+#include "base/argmax.hpp"
 #include "bnnopt/learn/fit.hpp"
 #include "bnnopt/learn/predictor.hpp"
 
@@ -34,12 +34,8 @@ Comparison FloatBaseline::compare(const fixed::Network& network,
   Comparison result{labelled_.size(), quality_,
                     quality_of(clean, emulate(network, noise_, run_, progress).probabilities())};
   for (int image = 0; image < result.images; ++image) {
-    const auto choice_of = [&](const Tensor& probabilities) {
-      const std::span<const float> row = probabilities.row(image);
-      return std::ranges::max_element(row) - row.begin();
-    };
-    const auto before = choice_of(probabilities_);
-    const auto after = choice_of(clean);
+    const int before = argmax(probabilities_.row(image));
+    const int after = argmax(clean.row(image));
     if (before == after) continue;
     if (before == labelled_.labels()[image]) ++result.lost;
     if (after == labelled_.labels()[image]) ++result.gained;

@@ -1,27 +1,16 @@
 #include "bnnopt/flow/evaluate.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <utility>
 
 #include "bnnopt/analysis/cost.hpp"
-#include "bnnopt/base/error.hpp"
 #include "bnnopt/base/threads.hpp"
 #include "bnnopt/data/images.hpp"
-#include "bnnopt/data/split.hpp"
 #include "bnnopt/learn/fit.hpp"
 #include "bnnopt/learn/predictor.hpp"
 
 namespace bnnopt {
 
 namespace {
-
-EvaluationSet set_of(Dataset labelled, Preprocessing noise_like, std::string_view purpose) {
-  return {.labelled = std::move(labelled),
-          .noise_like = std::move(noise_like),
-          .noise_seed = derive_seed(0, purpose)};
-}
 
 // Presents `progress` with one of several equal steps as progress through all of them.
 ProgressCallback step_of(const ProgressCallback& progress, int step, int steps) {
@@ -146,29 +135,6 @@ Metrics score(const Registry& registry, const Model& model, const EvaluationSet&
 }
 
 }  // namespace
-
-Splits make_splits(const Data& data, int validation_images) {
-  if (data.train.empty()) throw Error("the data has no training images; name a data set that has");
-  const Data whole = divided(data);
-  if (!whole.validation.empty() && validation_images != 0) {
-    throw Error(fmt::format(
-        "validation-images is {}, but there are {} validation images already; leave it out",
-        validation_images, whole.validation.size()));
-  }
-  auto [train, validation] = whole.validation.empty() ? hold_out(whole.train, validation_images, 0)
-                                                      : Holdout{whole.train, whole.validation};
-  const Preprocessing statistics = measure_channels(whole.train);
-  return {.train = std::move(train),
-          .validation = set_of(std::move(validation), statistics, "validation"),
-          .test = set_of(whole.test, statistics, "test")};
-}
-
-EvaluationSet test_set(const Data& data) {
-  const Data whole = divided(data);
-  if (whole.test.empty()) throw Error("the data has no test images; name a data set that has");
-  return set_of(whole.test, measure_channels(whole.train.empty() ? whole.test : whole.train),
-                "test");
-}
 
 void validate(const Registry& registry, const Model& model, const EvaluationSet& set,
               const EvaluateOptions& options) {

@@ -8,11 +8,10 @@
 #include <utility>
 
 #include "bnnopt/data/resize.hpp"
-#include "bnnopt/data/split.hpp"
 #include "bnnopt/flow/load.hpp"
 #include "bnnopt/ir/builder.hpp"
-#include "bnnopt/learn/fit.hpp"
 #include "flow/adopt.hpp"
+#include "flow/splits.hpp"
 
 namespace bnnopt {
 
@@ -51,62 +50,6 @@ const Dataset& all_or_test(const Data& data, const std::string& source) {
   if (data.test.empty())
     throw Error(fmt::format("'{}' has no test images; name a data set that has", source));
   return data.test;
-}
-
-// `Holdout::train` is the half for reporting.
-Holdout halves_of(const Dataset& test) {
-  return hold_out(test, std::min(test.size() / 2, test.size() - test.classes()), 0);
-}
-
-bool was_halved_for(const Model& model, const Dataset& test) {
-  return !model.halved_test.empty() && model.halved_test == checksum_of(test);
-}
-
-void divide_for_training(Inputs& inputs) {
-  auto& [model, data, notes] = inputs;
-  if (data.undivided) {
-    model.undivided_data = checksum_of(data.train);
-    data = divided(data);
-    notes.push_back(fmt::format(
-        "The data has no test split, so {} of its images are set aside as one.{}", data.test.size(),
-        model.imported ? " If the model has seen them, its figures are too good." : ""));
-    return;
-  }
-  const bool needs_half =
-      model.imported && data.validation.empty() && data.test.size() > data.test.classes();
-  if (!needs_half && !was_halved_for(model, data.test)) return;
-  model.halved_test = checksum_of(data.test);
-  auto [reported, validation] = halves_of(data.test);
-  notes.push_back(
-      fmt::format("An imported model has seen the training images, so {} test images are for "
-                  "validation, and the other {} are reported.",
-                  validation.size(), reported.size()));
-  data.test = std::move(reported);
-  if (data.validation.empty()) data.validation = std::move(validation);
-}
-
-void divide_for_scoring(Inputs& inputs) {
-  auto& [model, data, notes] = inputs;
-  if (data.undivided && model.undivided_data == checksum_of(data.train)) {
-    data = divided(data);
-    notes.emplace_back(
-        "The model was trained on this data, so only the images set aside then are scored.");
-    return;
-  }
-  const bool may_be_seen =
-      !model.halved_test.empty() || (data.undivided && !model.undivided_data.empty());
-  if (data.undivided) data = {.train = data.train, .test = data.train};
-  if (was_halved_for(model, data.test)) {
-    auto [reported, validation] = halves_of(data.test);
-    notes.push_back(fmt::format(
-        "The model was validated on {} of these test images, so only the other {} are scored.",
-        validation.size(), reported.size()));
-    data.test = std::move(reported);
-  } else if (may_be_seen) {
-    notes.emplace_back(
-        "All images are scored, since they are not exactly a set that the model was trained or "
-        "validated on.");
-  }
 }
 
 // `data` is as it was read.

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <chrono>
 
+#include "base/argmax.hpp"
 #include "bnnopt/base/error.hpp"
 #include "bnnopt/learn/metrics.hpp"
 #include "bnnopt/learn/predictor.hpp"
+#include "data/slice.hpp"
 
 namespace bnnopt {
 
@@ -15,7 +17,7 @@ std::vector<Verdict> verdicts_of(const Model& model, const Tensor& probabilities
   std::vector<Verdict> verdicts;
   for (const double entropy : entropies(probabilities)) {
     const std::span<const float> row = probabilities.row(std::ssize(verdicts));
-    const auto label = static_cast<int>(std::ranges::max_element(row) - row.begin());
+    const int label = argmax(row);
     verdicts.push_back(
         {label, model.class_names.empty() ? std::to_string(label) : model.class_names[label],
          row[label], entropy});
@@ -37,9 +39,8 @@ PredictSummary predict(const Registry& registry, const Model& model, const Image
 
   const auto start = std::chrono::steady_clock::now();
   for (int first = 0; first < images.count;) {
-    const Images batch{
-        images.shape, std::min(options.batch_size, images.count - first),
-        [&](int index, std::span<float> values) { images.read(first + index, values); }};
+    const Images batch =
+        slice_of(images, first, std::min(options.batch_size, images.count - first));
     const auto [probabilities, exits] =
         predictor.predict(batch, {options.seed, static_cast<std::uint32_t>(first)});
     std::ranges::copy(probabilities.values(), summary.probabilities.row(first).data());

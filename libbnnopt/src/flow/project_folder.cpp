@@ -1,13 +1,13 @@
 #include "flow/project_folder.hpp"
 
 #include <fmt/format.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "base/checksum.hpp"
 #include "bnnopt/base/error.hpp"
 #include "bnnopt/base/files.hpp"
 #include "bnnopt/base/temporary_folder.hpp"
@@ -25,9 +25,7 @@ constexpr int format_version = 1;
 constexpr const char* manifest_name = "bnnopt.json";
 constexpr const char* model_name = "model.bnn";
 
-std::uint32_t checksum(const std::string& bytes) {
-  return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-}
+std::uint32_t checksum(const std::string& bytes) { return Checksum().add(bytes).value(); }
 
 // Unlike fs::exists, true for a link that leads nowhere.
 bool is_taken(const fs::path& path) {

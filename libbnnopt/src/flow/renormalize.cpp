@@ -7,6 +7,7 @@
 
 #include "bnnopt/ir/topology.hpp"
 #include "bnnopt/learn/reference.hpp"
+#include "data/slice.hpp"
 
 namespace bnnopt {
 
@@ -37,10 +38,8 @@ std::vector<BatchNorm> neutral_norms(const Graph& graph, const std::vector<NodeI
   const auto count = static_cast<int>(std::min<std::int64_t>(
       sample.count, std::max(sampled_pixels / sample.shape.pixels(), fewest_images)));
   for (int image = 0; image < count && !layers.empty(); ++image) {
-    const Images one{sample.shape, 1,
-                     [&](int /*index*/, std::span<float> values) { sample.read(image, values); }};
-    const std::vector<Values> values =
-        interpret(graph, one, {.first_image = static_cast<std::uint32_t>(image)});
+    const std::vector<Values> values = interpret(
+        graph, slice_of(sample, image, 1), {.first_image = static_cast<std::uint32_t>(image)});
     for (std::size_t layer = 0; layer < layers.size(); ++layer) {
       const Values& value = values[layers[layer]];
       const int channels = value.shape.channels;

@@ -11,6 +11,7 @@
 #include "bnnopt/ir/verify.hpp"
 #include "bnnopt/learn/fit.hpp"
 #include "bnnopt/learn/reference.hpp"
+#include "data/slice.hpp"
 
 namespace bnnopt {
 
@@ -161,10 +162,8 @@ std::vector<double> measure_ranges(const Graph& graph, const Images& calibration
   if (calibration.count < 1) throw Error("there are no images to take ranges from");
   std::vector<double> ranges(graph.size());
   for (int image = 0; image < calibration.count; ++image) {
-    const Images one{calibration.shape, 1, [&](int /*index*/, std::span<float> values) {
-                       calibration.read(image, values);
-                     }};
-    const auto values = interpret(graph, one, {.first_image = static_cast<std::uint32_t>(image)});
+    const auto values = interpret(graph, slice_of(calibration, image, 1),
+                                  {.first_image = static_cast<std::uint32_t>(image)});
     for (NodeId id = 0; id < graph.size(); ++id) {
       const auto [lowest, highest] = std::ranges::minmax(values[id].data);
       ranges[id] = std::max({ranges[id], -lowest, highest});

@@ -1,11 +1,11 @@
 #include "bnnopt/ir/model_file.hpp"
 
 #include <fmt/format.h>
-#include <zlib.h>
 #include <nlohmann/json.hpp>
 
 #include <utility>
 
+#include "base/checksum.hpp"
 #include "bnnopt/base/error.hpp"
 #include "bnnopt/base/files.hpp"
 #include "bnnopt/base/names.hpp"
@@ -69,16 +69,10 @@ void add_described(const Json& layer, SafeTensors& file, Graph& graph) {
 
 // A flipped bit in a weight would otherwise give wrong predictions in silence.
 std::string checksum(const SafeTensors& file) {
-  uLong crc = 0;
-  const auto add = [&](std::span<const std::byte> bytes) {
-    crc = crc32_z(crc, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-  };
-  add(std::as_bytes(std::span(file.metadata.at("model"))));
-  for (const auto& [name, tensor] : file.tensors) {
-    add(std::as_bytes(std::span(name)));
-    add(std::as_bytes(tensor.values()));
-  }
-  return fmt::format("{:08x}", crc);
+  Checksum sum;
+  sum.add(file.metadata.at("model"));
+  for (const auto& [name, tensor] : file.tensors) sum.add(name).add(tensor.values());
+  return sum.text();
 }
 
 // What a file holds only where it is not the default.

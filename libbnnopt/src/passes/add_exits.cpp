@@ -12,6 +12,7 @@
 #include "bnnopt/base/error.hpp"
 #include "bnnopt/ir/topology.hpp"
 #include "passes/exit_head.hpp"
+#include "passes/share.hpp"
 
 namespace bnnopt {
 
@@ -112,8 +113,7 @@ NodeId attach(Graph& graph, NodeId point, Graph head) {
 }  // namespace
 
 Model add_exits(Model model, const ExitOptions& options) {
-  if (std::isnan(options.width) || options.width <= 0 || options.width > 1)
-    throw Error(fmt::format("exit-width is {}; use more than 0 and at most 1", options.width));
+  require_share("exit-width", options.width);
   Graph& graph = model.graph;
   std::vector<Place> places = options.after.empty() ? spread_places(graph, options.exits)
                                                     : named_places(graph, options.after);

@@ -7,7 +7,7 @@
 #include "bnnopt/analysis/exit_points.hpp"
 #include "bnnopt/ir/builder.hpp"
 #include "bnnopt/ir/topology.hpp"
-#include "passes/units.hpp"
+#include "passes/share.hpp"
 
 namespace bnnopt {
 

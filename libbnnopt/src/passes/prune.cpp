@@ -15,6 +15,7 @@
 #include "bnnopt/ir/verify.hpp"
 #include "bnnopt/passes/remove_channels.hpp"
 #include "passes/reconnect.hpp"
+#include "passes/share.hpp"
 #include "passes/units.hpp"
 
 namespace bnnopt {

@@ -1,7 +1,5 @@
 #include "bnnopt/passes/scale.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -9,20 +7,14 @@
 #include <utility>
 
 #include "bnnopt/analysis/blocks.hpp"
-#include "bnnopt/base/error.hpp"
 #include "bnnopt/ir/topology.hpp"
 #include "bnnopt/passes/remove_channels.hpp"
+#include "passes/share.hpp"
 #include "passes/units.hpp"
 
 namespace bnnopt {
 
 namespace {
-
-void require_share(std::string_view name, double share) {
-  if (std::isnan(share) || share <= 0 || share > 1) {
-    throw Error(fmt::format("{} is {}; use more than 0 and at most 1", name, share));
-  }
-}
 
 // The first block, which reads the image, and the last, which names the classes, do not count.
 Graph remove_blocks(Graph graph, double share) {

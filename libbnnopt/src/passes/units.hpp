@@ -1,17 +1,11 @@
 #pragma once
 
-#include <cmath>
 #include <cstdint>
 #include <vector>
 
 #include "bnnopt/analysis/channel_groups.hpp"
 
 namespace bnnopt {
-
-/// ⌊share · count⌋, safe against 0.29 x 100 = 28.999....
-inline std::int64_t share_of(double share, std::int64_t count) {
-  return static_cast<std::int64_t>(std::floor(share * static_cast<double>(count) * (1 + 1e-12)));
-}
 
 /// One value for each unit of each channel group.
 template <class T>
