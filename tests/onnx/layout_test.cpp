@@ -216,6 +216,21 @@ TEST_CASE("channels can be picked, reversed and repeated", "[onnx]") {
         Numbers{1, 2, 3, 4, 5, 6, 1, 2, 3, 4, 5, 6});
 }
 
+TEST_CASE("a narrower model keeps all colours of an image that it turns to BGR", "[onnx]") {
+  Net net({any_batch, 3, 4, 4});
+  const std::string bgr = net.add("Gather", {"x", net.integers({2, 1, 0})}, {{"axis", 1}});
+  const std::string map = net.add("Relu", {net.conv(net.with("Sub", bgr, 0.5), 3, 8)});
+  const Model model = net.checked(net.head(map, 8 * 2 * 2));
+  REQUIRE(layers_of(model) == "conv1 conv2 relu1 flatten1 dense1");
+
+  const Graph half = scale(model, {.width = 0.5}).graph;
+  CHECK(half[1] == model.graph[1]);
+  CHECK(half[2].weights()->dims() == std::vector{4, 3, 3, 3});
+  const Graph pruned = prune(model, {0.8, Pruning::channels}).graph;
+  CHECK(pruned[1] == model.graph[1]);
+  CHECK(pruned[2].shape.channels < 8);
+}
+
 TEST_CASE("flattened branches can be joined", "[onnx]") {
   Net net({any_batch, 2, 6, 5});
   const std::string left = net.conv("x", 2, 4);

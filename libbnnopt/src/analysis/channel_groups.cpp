@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 #include <utility>
 
 #include "ir/components.hpp"
@@ -22,10 +23,12 @@ struct Tracer {
   std::vector<Origins> origins;
   std::vector<ChannelGroup> demands;
   std::vector<std::pair<int, int>> ties;
+  // The input, and the layers whose channels are still the image's colours.
+  std::set<NodeId> colour_sources{0};
 
   explicit Tracer(const Graph& graph) : demands(graph.size()) {
     for (NodeId id = 0; id < graph.size(); ++id) origins.push_back(trace(graph[id], id));
-    fix(origins.front());
+    for (const NodeId source : colour_sources) fix(origins[source]);
     for (const NodeId exit : graph.outputs) fix(origins[exit]);
   }
 
@@ -37,6 +40,7 @@ struct Tracer {
         demands[id].width = node.shape.channels;
         if (const auto* conv = node.as<Conv>()) {
           demands[id].convolutional = true;
+          if (converts_colours(node, *conv)) colour_sources.insert(id);
           divide(result, conv->groups);
           divide(origins[node.inputs[0]], conv->groups);
         }
@@ -53,6 +57,14 @@ struct Tracer {
         break;
     }
     return result;
+  }
+
+  // As from RGB to BGR. Its shape tells, since training and initialization change its weights.
+  [[nodiscard]] bool converts_colours(const Node& node, const Conv& conv) const {
+    constexpr int colours = 3;
+    const auto is_colour = [&](Origin origin) { return colour_sources.contains(origin.source); };
+    return conv.window.taps() == 1 && node.shape.channels <= colours &&
+           std::ranges::all_of(origins[node.inputs[0]], is_colour);
   }
 
   void append(Origins& result, NodeId input) const {

@@ -12,7 +12,7 @@ struct ChannelGroup {
   int width = 0;
   /// Channels that must go at once: more than one at a grouped convolution, one from each run.
   int unit_size = 1;
-  /// The image's channels and the classes cannot change, nor can what is tied to them.
+  /// The image's colours, in any order, and the classes cannot change, nor what is tied to them.
   bool fixed = false;
   /// Whether a convolution makes these channels.
   bool convolutional = false;
