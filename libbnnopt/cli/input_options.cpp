@@ -31,12 +31,6 @@ OptionGroup InputArguments::training_group() {
   return result;
 }
 
-Dataset InputArguments::validation_for(Context& context, const Model& model,
-                                       const std::string& data) const {
-  return load_inputs(context.registry(), model, data, {.label_column = options_.label_column})
-      .data.validation;
-}
-
 void InputArguments::require_stated(const ModelFile& file) const {
   if (file.declared && !options_.input.states_values())
     throw Error(

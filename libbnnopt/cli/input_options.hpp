@@ -16,15 +16,12 @@ class InputArguments {
   /// The same, with the options that only training has.
   [[nodiscard]] OptionGroup training_group();
 
+  void set_purpose(Purpose purpose) { options_.purpose = purpose; }
   [[nodiscard]] const InputOptions& input() const { return options_.input; }
   [[nodiscard]] const std::string& label_column() const { return options_.label_column; }
   /// Shows what had to be assumed.
   [[nodiscard]] Inputs load(Context& context, const std::string& network, const std::string& data,
                             int threads) const;
-
-  /// Those that the data has, or that an imported model takes from its test split. May be empty.
-  [[nodiscard]] Dataset validation_for(Context& context, const Model& model,
-                                       const std::string& data) const;
   /// Without labelled data, an ONNX file's input cannot be found out.
   void require_stated(const ModelFile& file) const;
 

@@ -45,6 +45,39 @@ TEST_CASE_METHOD(Exporting, "export takes a device, a latency and widths by laye
   refuse(command + "--data data --explore-bits", "finer than");
 }
 
+TEST_CASE_METHOD(Exporting, "verify reads the training images only to compare with float") {
+  succeed(command + "--max-dsp 20");
+  write("data/train-images-idx3-ubyte", read("data/train-images-idx3-ubyte").substr(0, 100));
+  // The number of images is checked after the data is read, and before anything is compiled.
+  refuse("verify hls --data data --images 0", "images is 0");
+  refuse("verify hls --data data --images 0 --compare-float", "train-images-idx3-ubyte");
+}
+
+TEST_CASE_METHOD(Exporting, "an ONNX export refuses what is for hardware, and names it") {
+  for (const std::string option : {"--max-dsp 20", "--device KU040", "--weight-bits 8",
+                                   "--explore-bits", "--ece-margin 0.1", "--vendor hls"}) {
+    refuse("export a.bnn --to onnx --out a.onnx " + option,
+           option.substr(0, option.find(' ')) + " is for an accelerator");
+  }
+  refuse(command + "--deterministic", "is for --to onnx");
+  refuse("export a.bnn --to vhdl --out a", "hls, verilog, onnx");
+  succeed("export a.bnn --to ONNX --out a.onnx --samples 4 --seed 1 --threads 1");
+}
+
+TEST_CASE_METHOD(Exporting, "test images that chose an ONNX model's widths are not scored again") {
+  succeed("export a.bnn --to onnx --deterministic --out a.onnx");
+  const std::string imported =
+      "export a.onnx --to hls --vendor none --threads 1 --data data --max-dsp 20 --out hls";
+  const auto scored = [&] {
+    return Json::parse(output("evaluate hls/model.bnn --data data --json")).at("images");
+  };
+  succeed(imported);
+  CHECK(scored() == test_images);
+  const Json json = Json::parse(output(imported + " --accuracy-margin 0.2 --bit-trials 1 --json"));
+  CHECK(json.at("widths").at("validation").at("images") == test_images / 2);
+  CHECK(scored() == test_images / 2);
+}
+
 TEST_CASE_METHOD(Exporting, "a margin narrows the widths, and the folder has a report") {
   const Json widths =
       design("--data data --accuracy-margin 0.2 --ece-margin 0.2 --bit-trials 7").at("widths");

@@ -33,8 +33,9 @@ class Verify : public Command {
 
   ExitCode run(Context& context) override {
     const Project project = load_project(folder_);
-    const Inputs inputs = load_inputs(context.registry(), project.model, data_,
-                                      {.purpose = Purpose::scoring, .label_column = label_column_});
+    const Inputs inputs = load_inputs(
+        context.registry(), project.model, data_,
+        {.purpose = Purpose::scoring, .label_column = label_column_, .needs_train = compares_});
     for (const std::string& note : inputs.notes) context.note(note);
     const EvaluationSet set = test_set(inputs.data);
     const VerifySummary summary =

@@ -27,8 +27,9 @@ bool are_numbers(const Strings& names) {
 
 ReadOptions reading_for(const Model& model, const InputsOptions& options,
                         const ProgressCallback& progress) {
-  return {.needs_train = options.purpose != Purpose::predicting,
-          .needs_labels = options.purpose != Purpose::predicting,
+  const bool needs_labels = options.purpose != Purpose::predicting;
+  return {.needs_train = options.purpose == Purpose::scoring ? options.needs_train : needs_labels,
+          .needs_labels = needs_labels,
           .shape = model.graph.input_shape(),
           .resize = model.resize.value_or(Resize::stretch),
           .label_column = options.label_column,

@@ -15,6 +15,9 @@ enum class Purpose {
   /// seen the training images, so it validates on half of the test images, unless there are
   /// validation images.
   training,
+  /// The same splits, to choose something such as widths for a model whose weights stay as they
+  /// are.
+  tuning,
   /// `Data::test`: the test split, or all of undivided data. If training this model divided those
   /// very images, it is only the part that was kept for reporting.
   scoring,
@@ -33,6 +36,8 @@ struct InputsOptions {
   bool keeps_weights = true;
   /// For the few images on which an imported model is tried.
   Execution execution;
+  /// If false, `scoring` may leave the training images unread. Only the noise for aPE needs them.
+  bool needs_train = true;
 };
 
 /// A network and data that suit each other.
