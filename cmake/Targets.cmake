@@ -58,6 +58,9 @@ function(bnnopt_add_library name)
   bnnopt_find_sources(sources src)
   add_library(bnnopt_${name} SHARED ${sources})
   bnnopt_set_defaults(bnnopt_${name})
+  set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+  target_link_options(bnnopt_${name} PRIVATE LINKER:--version-script=${exports})
+  set_property(TARGET bnnopt_${name} APPEND PROPERTY LINK_DEPENDS ${exports})
   # Any minor version may change the ABI.
   set_target_properties(
     bnnopt_${name} PROPERTIES VERSION ${PROJECT_VERSION}
