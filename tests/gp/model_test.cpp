@@ -1,11 +1,13 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <set>
 
 #include "acquisition.hpp"
 #include "bnnopt/search/hypervolume.hpp"
 #include "front_improvement.hpp"
 #include "normal.hpp"
+#include "pooling.hpp"
 #include "sobol.hpp"
 #include "support/catch.hpp"
 #include "surrogate.hpp"
@@ -163,13 +165,13 @@ TEST_CASE("fitting finds the axes that matter, the noise and the function") {
   }
 }
 
-TEST_CASE("adding samples one by one equals fitting them at once, duplicates included") {
+TEST_CASE("adding samples later equals fitting them at once, duplicates included") {
   const Samples once = sample_wave(15, 0);
   const Hyperparameters logs{-1, 0, 0, 0, std::log(1e-7)};
   GaussianProcess grown(once, logs);
+  grown.add(once);
   Samples twice = once;
   for (std::size_t index = 0; index < once.values.size(); ++index) {
-    grown.add(once.points[index], once.values[index]);
     twice.points.push_back(once.points[index]);
     twice.values.push_back(once.values[index]);
   }
@@ -181,6 +183,44 @@ TEST_CASE("adding samples one by one equals fitting them at once, duplicates inc
     CHECK(found[index].deviation == Approx(expected[index].deviation));
   }
   CHECK_THROWS_AS(GaussianProcess(twice, {0, 0, 0, 0, -800}), Singular);
+}
+
+TEST_CASE("pools count every sample once, and leave the latest and the remote alone") {
+  Samples samples = sample_wave(400, 1);
+  samples.points[123] = {9, 9, 9};
+  const std::vector<double> rates{1, 1, 1};
+  CHECK(pool(samples, rates, 400).means.points == samples.points);
+
+  const auto [means, counts, spreads] = pool(samples, rates, 40);
+  CHECK(counts.size() == 40);
+  CHECK(std::reduce(counts.begin(), counts.end()) == 400);
+  CHECK(std::inner_product(counts.begin(), counts.end(), means.values.begin(), 0.0) ==
+        Approx(std::reduce(samples.values.begin(), samples.values.end())));
+  for (const int index : {123, 390, 399}) {
+    CHECK(std::ranges::count(means.points, samples.points[index]) == 1);
+  }
+}
+
+TEST_CASE("a model of 2,000 samples beats one of 250, and knows its error") {
+  const Hyperparameters logs = fit_hyperparameters(sample_wave(100, 1));
+  const std::vector<Point> points = sobol_points(3, 50, 9);
+  const auto squared_error = [&](int count) {
+    const auto predictions = GaussianProcess(sample_wave(count, 1), logs).predict(points);
+    double sum = 0;
+    for (std::size_t index = 0; index < points.size(); ++index) {
+      const double error = predictions[index].mean - wave(points[index]);
+      CHECK(std::abs(error) < 4 * predictions[index].deviation);
+      sum += error * error;
+    }
+    return sum;
+  };
+  CHECK(squared_error(2000) < squared_error(250) / 2);
+}
+
+TEST_CASE("a front of 500 points on 4 axes leaves few boxes open") {
+  std::vector<Point> front = sobol_points(4, 500, 1);
+  for (Point& point : front) point[3] = 3 - point[0] - point[1] - point[2];
+  CHECK(OpenRegion(4, front).boxes().size() < 10 * front.size());
 }
 
 TEST_CASE("500 near-duplicate points can be fitted, with constant values too") {

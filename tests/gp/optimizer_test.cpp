@@ -24,24 +24,36 @@ std::unique_ptr<Optimizer> make_gp(const OptimizerSetup& setup) {
   return registry.optimizers.get("gp")(setup);
 }
 
-std::vector<Trial> search(const OptimizerSetup& setup, const Problem& function, int count) {
+void end(Trial& trial, const Problem& function) {
+  trial.metrics = function(trial.params);
+  trial.state = trial.metrics.empty() ? TrialState::failed : TrialState::complete;
+}
+
+// Trials end in the order in which they start.
+std::vector<Trial> search(const OptimizerSetup& setup, const Problem& function, int count,
+                          int workers = 1) {
   const auto optimizer = make_gp(setup);
   std::vector<Trial> trials;
-  for (int number = 0; number < count; ++number) {
-    Trial& trial = trials.emplace_back(Trial{.number = number, .params = optimizer->ask().params});
-    trial.metrics = function(trial.params);
-    trial.state = trial.metrics.empty() ? TrialState::failed : TrialState::complete;
+  for (int step = 0; step < count + workers - 1; ++step) {
+    if (step < count) {
+      const auto [params, origin] = optimizer->ask();
+      optimizer->tell(
+          trials.emplace_back(Trial{.number = step, .params = params, .origin = origin}));
+    }
+    if (step < workers - 1) continue;
+    Trial& trial = trials[step - (workers - 1)];
+    end(trial, function);
     optimizer->tell(trial);
   }
   return trials;
 }
 
 // The median over five seeds of the least feasible y.
-double least(OptimizerSetup setup, const Problem& function, int count) {
+double least(OptimizerSetup setup, const Problem& function, int count, int workers = 1) {
   std::vector<double> results(5, INFINITY);
   for (double& result : results) {
     ++setup.seed;
-    for (const Trial& trial : search(setup, function, count)) {
+    for (const Trial& trial : search(setup, function, count, workers)) {
       if (setup.objective.violation(trial.metrics) > 0) continue;
       result = std::min(result, trial.metrics.at("y"));
     }
@@ -94,7 +106,10 @@ TEST_CASE("it finds an optimum on the edge of a small feasible region") {
     return {{"y", params.at("a") + params.at("b")},
             {"distance", std::hypot(params.at("a") - 0.8, params.at("b") - 0.7)}};
   };
-  CHECK(least({square, objective}, function, 30) < 1.5 - 0.08 * std::numbers::sqrt2 + 0.01);
+  const double optimum = 1.5 - 0.08 * std::numbers::sqrt2;
+  CHECK(least({square, objective}, function, 30) < optimum + 0.01);
+  // Running trials beyond the edge would score better than any within it.
+  CHECK(least({square, objective}, function, 64, 16) < optimum + 0.001);
 }
 
 TEST_CASE("for a whole front it spreads its points along the feasible part") {
@@ -181,6 +196,40 @@ TEST_CASE("running trials push further proposals away") {
     }
     optimizer->tell({.number = number, .params = running.emplace_back(params)});
   }
+}
+
+TEST_CASE("the start lasts until enough trials have ended, however many are running") {
+  const std::vector<Trial> trials = search({square, minimize_y}, bowl, 25, 20);
+  CHECK(std::ranges::count(trials, "start", &Trial::origin) == 24);
+  CHECK(trials.back().origin == "model");
+}
+
+TEST_CASE("a large study with many running trials proposes well, and the same when resumed") {
+  const OptimizerSetup setup{square, {minimize_y.terms, {{"a", Relation::at_least, 0.4}}}};
+  const auto function = [](const NamedValues& params) {
+    return params.at("b") > 0.8 ? NamedValues{}
+                                : NamedValues{*bowl(params).begin(), *params.begin()};
+  };
+  constexpr int ended = 1000;
+  Random random(1);
+  const auto original = make_gp(setup);
+  const auto resumed = make_gp(setup);
+  std::vector<Trial> trials(ended + 256);
+  for (int number = 0; Trial& trial : trials) {
+    trial = {.number = number++,
+             .params = square.params_at(std::vector{random.uniform(), random.uniform()})};
+    original->tell(trial);
+  }
+  for (Trial& trial : std::span(trials).first(ended)) {
+    end(trial, function);
+    original->tell(trial);
+    if (trial.number % 450 == 0) (void)original->ask();
+  }
+  for (const Trial& trial : trials) resumed->tell(trial);
+
+  const NamedValues params = resumed->ask().params;
+  CHECK(params == original->ask().params);
+  CHECK(std::hypot(params.at("a") - 0.4, params.at("b") - 0.6) < 0.02);
 }
 
 TEST_CASE("40 trials equal 7 + 13 + 15 + 5 across restarts, bit for bit") {

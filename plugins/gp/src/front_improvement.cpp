@@ -14,6 +14,10 @@ namespace bnnopt::gp {
 
 namespace {
 
+// Beyond these, the rest of a normal distribution underflows or is lost in rounding.
+constexpr double hopeless_z = -37;
+constexpr double certain_z = 9;
+
 // By how much a gain is expected to exceed a level, and the derivatives of that.
 struct Excess {
   double value = 0;
@@ -22,9 +26,10 @@ struct Excess {
 
 Excess excess_over(double height, const Prediction& gain) {
   const double z = (gain.mean - height) / gain.deviation;
-  const auto [logarithm, slope] = log_improvement(z);
-  const double unit = std::exp(logarithm);
-  return {unit * gain.deviation, {unit * slope, unit * (1 - z * slope)}};
+  if (z < hopeless_z) return {};
+  if (z > certain_z) return {gain.mean - height, {1, 0}};
+  const Prediction slopes{cdf(z), density(z)};
+  return {gain.deviation * (z * slopes.mean + slopes.deviation), slopes};
 }
 
 }  // namespace

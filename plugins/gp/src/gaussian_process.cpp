@@ -6,6 +6,8 @@
 #include <cmath>
 #include <utility>
 
+#include "pooling.hpp"
+
 namespace bnnopt::gp {
 
 namespace {
@@ -14,6 +16,10 @@ using Eigen::ArrayXd;
 using Eigen::Index;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
+
+// A model's cost grows with the cube of its rows, so samples beyond these counts are pooled.
+constexpr std::size_t max_first_rows = 256;
+constexpr std::size_t max_added_rows = 128;
 
 // A normal prior on a logarithm, cut off at both ends.
 struct Prior {
@@ -99,19 +105,56 @@ struct Kernel {
     return {std::move(covariance), std::move(falloff)};
   }
 
+  // The covariance of `rows` with each of `points`.
+  [[nodiscard]] MatrixXd between(const MatrixXd& rows, std::span<const Point> points) const {
+    MatrixXd covariance(rows.rows(), std::ssize(points));
+    VectorXd falloff(rows.rows());
+    for (Index index = 0; index < covariance.cols(); ++index) {
+      apply(rows, as_vector(points[index]), covariance.col(index), falloff);
+    }
+    return covariance;
+  }
+
+  [[nodiscard]] Pools pooled(const Samples& samples, std::size_t limit) const {
+    return pool(samples, {rates.data(), static_cast<std::size_t>(rates.size())}, limit);
+  }
+
+  // The lower triangle of the covariance of their mean values. A mean has less noise than a sample,
+  // but misses the value at the pool's centre by the function's curvature, whose variance is about
+  // the signal's in these units of distance.
+  [[nodiscard]] MatrixXd among(const Pools& pools) const {
+    MatrixXd covariance = matrices(as_rows(pools.means.points)).first;
+    covariance.diagonal().array() +=
+        noise * (as_vector(pools.counts).array().inverse() - 1) +
+        signal * (as_vector(pools.spreads).array().square() / 8).min(1);
+    return covariance;
+  }
+
   /// √5 over each length scale.
   ArrayXd rates;
   double signal;
   double noise;
 };
 
+MatrixXd factor_of(const MatrixXd& covariance) {
+  const Eigen::LLT<MatrixXd> cholesky(covariance);
+  if (cholesky.info() != Eigen::Success) throw Singular();
+  return cholesky.matrixL();
+}
+
 // The Cholesky factor of a covariance K, and the regression of values y on it.
 struct Regression {
-  Regression(const MatrixXd& covariance, const VectorXd& values) {
-    const Eigen::LLT<MatrixXd> cholesky(covariance);
-    if (cholesky.info() != Eigen::Success) throw Singular();
-    factor = cholesky.matrixL();
+  Regression(const MatrixXd& covariance, const VectorXd& values) : factor(factor_of(covariance)) {
     fit(values);
+  }
+
+  // Appends samples, given their covariance with the earlier ones and with each other.
+  void extend(MatrixXd across, MatrixXd among) {
+    const MatrixXd whitened = whiten(std::move(across));
+    among.selfadjointView<Eigen::Lower>().rankUpdate(whitened.transpose(), -1);
+    const Index size = factor.rows() + among.rows();
+    factor.conservativeResizeLike(MatrixXd::Zero(size, size));
+    factor.bottomRows(among.rows()) << whitened.transpose(), factor_of(among);
   }
 
   // L⁻¹ x, for the factor L.
@@ -195,12 +238,14 @@ Hyperparameters fit_hyperparameters(const Samples& samples) {
 }
 
 struct GaussianProcess::Posterior {
-  Posterior(const Samples& samples, const Hyperparameters& hyperparameters)
-      : kernel(hyperparameters),
-        standardize(samples.values),
-        rows(as_rows(samples.points)),
-        values(standardize(samples.values)),
-        regression(kernel.matrices(rows).first, values) {}
+  Posterior(const Samples& samples, const Kernel& prior)
+      : Posterior(prior.pooled(samples, max_first_rows), prior, Standardizer(samples.values)) {}
+  Posterior(const Pools& pools, Kernel prior, Standardizer standardizer)
+      : kernel(std::move(prior)),
+        standardize(standardizer),
+        rows(as_rows(pools.means.points)),
+        values(standardize(pools.means.values)),
+        regression(kernel.among(pools), values) {}
 
   // The covariance of `point` with the samples, and its falloff.
   [[nodiscard]] std::pair<VectorXd, VectorXd> links(std::span<const double> point) const {
@@ -224,25 +269,22 @@ struct GaussianProcess::Posterior {
 };
 
 GaussianProcess::GaussianProcess(const Samples& samples, const Hyperparameters& hyperparameters)
-    : posterior_(std::make_unique<Posterior>(samples, hyperparameters)) {}
+    : posterior_(std::make_unique<Posterior>(samples, Kernel(hyperparameters))) {}
 GaussianProcess::GaussianProcess(GaussianProcess&&) noexcept = default;
 GaussianProcess& GaussianProcess::operator=(GaussianProcess&&) noexcept = default;
 GaussianProcess::~GaussianProcess() = default;
 
-void GaussianProcess::add(std::span<const double> point, double value) {
+void GaussianProcess::add(const Samples& samples) {
+  if (samples.points.empty()) return;
   auto& [kernel, standardize, rows, values, regression] = *posterior_;
-  const VectorXd whitened = regression.whiten(posterior_->links(point).first);
-  const double variance = kernel.signal + kernel.noise - whitened.squaredNorm();
-  if (!(variance > 0)) throw Singular();
+  const Pools pools = kernel.pooled(samples, max_added_rows);
+  regression.extend(kernel.between(rows, pools.means.points), kernel.among(pools));
 
-  const Index last = rows.rows();
-  rows.conservativeResize(last + 1, Eigen::NoChange);
-  rows.row(last) = as_vector(point);
-  values.conservativeResize(last + 1);
-  values.tail(1) = standardize({&value, 1});
-  regression.factor.conservativeResizeLike(MatrixXd::Zero(last + 1, last + 1));
-  regression.factor.row(last).head(last) = whitened;
-  regression.factor(last, last) = std::sqrt(variance);
+  const Index count = std::ssize(pools.counts);
+  rows.conservativeResize(rows.rows() + count, Eigen::NoChange);
+  rows.bottomRows(count) = as_rows(pools.means.points);
+  values.conservativeResize(rows.rows());
+  values.tail(count) = standardize(pools.means.values);
   regression.fit(values);
 }
 
@@ -253,11 +295,8 @@ double GaussianProcess::mean(std::span<const double> point) const {
 std::vector<Prediction> GaussianProcess::predict(std::span<const Point> points) const {
   const Posterior& posterior = *posterior_;
   std::vector<Prediction> predictions(points.size());
-  MatrixXd covariance(posterior.rows.rows(), std::ssize(points));
-  VectorXd falloff(posterior.rows.rows());
+  MatrixXd covariance = posterior.kernel.between(posterior.rows, points);
   for (Index index = 0; index < covariance.cols(); ++index) {
-    posterior.kernel.apply(posterior.rows, as_vector(points[index]), covariance.col(index),
-                           falloff);
     predictions[index].mean = posterior.mean(covariance.col(index));
   }
   const MatrixXd whitened = posterior.regression.whiten(std::move(covariance));

@@ -36,7 +36,8 @@ struct Prediction {
   double deviation = 0;
 };
 
-/// Gaussian process regression with a Matérn 5/2 kernel and a constant mean.
+/// Gaussian process regression with a Matérn 5/2 kernel and a constant mean. Beyond a few hundred
+/// samples it pools neighbours, so that its cost is linear in their number.
 class GaussianProcess {
  public:
   /// Throws `Singular`.
@@ -45,8 +46,8 @@ class GaussianProcess {
   GaussianProcess& operator=(GaussianProcess&&) noexcept;
   ~GaussianProcess();
 
-  /// Adds a sample in quadratic time. The scale of the values stays that of the first samples.
-  void add(std::span<const double> point, double value);
+  /// Cheaper than a new model. The scale of the values stays that of the first samples.
+  void add(const Samples& samples);
 
   /// Cheaper than `predict`: linear in the number of samples.
   [[nodiscard]] double mean(std::span<const double> point) const;

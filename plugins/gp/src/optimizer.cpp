@@ -31,6 +31,13 @@ GaussianProcess classifier(const Samples& labels) {
   return {labels, logs};
 }
 
+// Believing its own predictions takes away the model's curiosity about those points.
+Samples predicted(const GaussianProcess& model, std::vector<Point> points) {
+  std::vector<double> values(points.size());
+  std::ranges::transform(points, values.begin(), [&](const Point& at) { return model.mean(at); });
+  return {std::move(points), std::move(values)};
+}
+
 class GpOptimizer final : public Optimizer {
  public:
   explicit GpOptimizer(OptimizerSetup setup)
@@ -41,8 +48,7 @@ class GpOptimizer final : public Optimizer {
         margins_(setup_.objective.constraints.size(), Surrogate(compress_large)) {}
 
   Proposal ask() override {
-    const auto started = std::ssize(scored_) + std::ssize(pending_) + failures_;
-    const bool starting = started < std::max(2 * setup_.space.size(), 5);
+    const bool starting = std::ssize(scored_) + failures_ < std::max(2 * setup_.space.size(), 5);
     if (starting && rejections_in_a_row_ < max_blind_rejections) return {quasi_random(), "start"};
     try {
       return {first_new(safest_first(rank_proposals(acquisition(), setup_.space, candidates()))),
@@ -95,27 +101,46 @@ class GpOptimizer final : public Optimizer {
     if (objective.violation(metrics) == 0) feasible_.push_back(point);
   }
 
+  // Models that are positive where a limit is met, or where trials succeed.
+  std::vector<GaussianProcess> limits() {
+    std::vector<GaussianProcess> models;
+    for (Surrogate& margin : margins_) {
+      if (!margin.samples().values.empty()) models.push_back(margin.model());
+    }
+    if (has_failures()) models.push_back(classifier(successes_));
+    return models;
+  }
+
   // Until something is feasible there is nothing to improve on, and only feasibility counts.
   Acquisition acquisition() {
+    std::vector<Point> running;
+    running.reserve(pending_.size());
+    for (const auto& [number, point] : pending_) running.push_back(point);
+    // A running trial that is expected to miss a limit must not set the mark for the others.
+    std::vector<Point> hopeful = running;
     Acquisition result;
-    for (Surrogate& margin : margins_) {
-      if (!margin.samples().values.empty()) result.require(feasibility(margin.model()));
+    for (GaussianProcess& limit : limits()) {
+      std::erase_if(hopeful, [&](const Point& point) { return limit.mean(point) < 0; });
+      Samples outcomes = predicted(limit, running);
+      // While only feasibility counts, they are taken to miss, or all would go to one place.
+      if (feasible_.empty()) {
+        for (double& margin : outcomes.values) margin = std::min(margin, -1.0);
+      }
+      limit.add(outcomes);
+      result.require(std::move(limit));
     }
-    if (has_failures()) result.require(feasibility(classifier(successes_)));
     if (feasible_.empty()) return result;
 
     // What is reached is judged by the models, since the luckiest of noisy values is hard to beat.
+    hopeful.insert(hopeful.begin(), feasible_.begin(), feasible_.end());
     std::vector<GaussianProcess> models;
-    std::vector<Point> reached(feasible_.size() + pending_.size());
+    std::vector<Point> reached(hopeful.size());
     for (Surrogate& gain : gains_) {
       GaussianProcess& model = models.emplace_back(gain.model());
       auto next = reached.begin();
-      for (const Point& point : feasible_) (next++)->push_back(model.mean(point));
-      // Believing its own prediction takes away the model's curiosity about a point.
-      for (const Point& point : unscored_) model.add(point, model.mean(point));
-      for (const auto& [number, point] : pending_) {
-        model.add(point, (next++)->emplace_back(model.mean(point)));
-      }
+      for (const Point& point : hopeful) (next++)->push_back(model.mean(point));
+      model.add(predicted(model, unscored_));
+      model.add(predicted(model, running));
     }
     if (setup_.objective.whole_front) {
       result.extend(std::move(models), reached, ceiling());
@@ -133,16 +158,6 @@ class GpOptimizer final : public Optimizer {
       return std::max(2 * std::ranges::max(gain.samples().values) - 1, 1.0);
     });
     return ceiling;
-  }
-
-  // While only feasibility counts, running trials are taken to miss, or all would go to one place.
-  [[nodiscard]] GaussianProcess feasibility(GaussianProcess model) const {
-    if (feasible_.empty()) {
-      for (const auto& [number, point] : pending_) {
-        model.add(point, std::min(model.mean(point), -1.0));
-      }
-    }
-    return model;
   }
 
   [[nodiscard]] bool has_failures() const { return std::ranges::count(successes_.values, -1) > 0; }
