@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <stdexcept>
 
 #include "bnnopt/base/threads.hpp"
 #include "bnnopt/base/version.hpp"
@@ -114,13 +115,21 @@ ExploreSummary read_study(const std::filesystem::path& folder, const std::option
     throw Error(fmt::format("the study in '{}' has scored no network yet; run its search further",
                             folder.string()));
   }
-  const TrainOptions fixed = exploration::training_in(study->settings());
-  const exploration::Records records(
-      *study, folder,
-      goal ? exploration::objective_of(*goal, metrics_of(*baseline), setup->objective)
-           : setup->objective,
-      [&](const NamedValues& params) { return exploration::with_params(fixed, params); });
-  return records.summary(goal.value_or(exploration::goal_in(study->settings(), setup->objective)));
+  try {
+    const TrainOptions fixed = exploration::training_in(study->settings());
+    const exploration::Records records(
+        *study, folder,
+        goal ? exploration::objective_of(*goal, metrics_of(*baseline), setup->objective)
+             : setup->objective,
+        [&](const NamedValues& params) { return exploration::with_params(fixed, params); });
+    return records.summary(
+        goal.value_or(exploration::goal_in(study->settings(), setup->objective)));
+  } catch (const std::out_of_range&) {
+    throw Error(
+        fmt::format("the study in '{}' lacks a setting or a figure; restore its journal, or name "
+                    "the folder of a search",
+                    folder.string()));
+  }
 }
 
 std::filesystem::path baseline_model(const std::filesystem::path& folder) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/checked_cast.hpp"
 #include "bnnopt/flow/evaluate.hpp"
 
 namespace bnnopt {
@@ -77,7 +78,7 @@ Metrics metrics_of(const NamedValues& values) {
   Metrics metrics;
   const auto load = [&]<class Field>(const std::string& name, Field& field) {
     if (const auto found = values.find(name); found != values.end()) {
-      field = static_cast<Field>(found->second);
+      field = checked_cast<Field>(found->second);
     }
   };
   for_each_field(metrics, [&](const std::string& name, auto& field) {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <utility>
 
+#include "base/checked_json.hpp"
 #include "base/checksum.hpp"
 #include "bnnopt/base/error.hpp"
 #include "bnnopt/base/files.hpp"
@@ -18,7 +18,7 @@ namespace bnnopt {
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::json;
+using Json = CheckedJson;
 using Checksums = std::map<std::string, std::uint32_t>;
 
 constexpr int format_version = 1;

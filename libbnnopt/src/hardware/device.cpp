@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <filesystem>
 #include <set>
 
@@ -33,7 +34,10 @@ Device device_with(std::string name, std::string part, const Resources& resource
 
 template <class T>
 T value_of(const toml::node& node, std::string_view key, std::string_view wanted) {
-  const std::optional<T> value = node.is_boolean() ? std::nullopt : node.value<T>();
+  // toml++ would take a truth for a number, and cast any float to an integer.
+  const bool is_castable = std::abs(node.value_exact<double>().value_or(0)) < 0x1p63;
+  const bool is_wrong = node.is_boolean() || (std::is_integral_v<T> && !is_castable);
+  const std::optional<T> value = is_wrong ? std::nullopt : node.value<T>();
   if (!value) throw Error(fmt::format("{} must be {}", key, wanted));
   return *value;
 }

@@ -1,10 +1,10 @@
 #include "bnnopt/ir/model_file.hpp"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <utility>
 
+#include "base/checked_json.hpp"
 #include "base/checksum.hpp"
 #include "bnnopt/base/error.hpp"
 #include "bnnopt/base/files.hpp"
@@ -14,14 +14,14 @@
 
 namespace bnnopt {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shape, height, width, channels)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WindowAxis, size, stride, dilation, pad_before, pad_after)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Window, y, x)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preprocessing, mean, deviation)
+BNNOPT_JSON_FIELDS(Shape, height, width, channels)
+BNNOPT_JSON_FIELDS(WindowAxis, size, stride, dilation, pad_before, pad_after)
+BNNOPT_JSON_FIELDS(Window, y, x)
+BNNOPT_JSON_FIELDS(Preprocessing, mean, deviation)
 
 namespace {
 
-using Json = nlohmann::json;
+using Json = CheckedJson;
 
 constexpr const char* format_version = "1";
 

@@ -1,11 +1,11 @@
 #include "ir/safetensors.hpp"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <bit>
 #include <cstring>
 
+#include "base/checked_json.hpp"
 #include "bnnopt/base/error.hpp"
 
 namespace bnnopt {
@@ -14,7 +14,7 @@ static_assert(std::endian::native == std::endian::little, "safetensors is little
 
 namespace {
 
-using Json = nlohmann::json;
+using Json = CheckedJson;
 using HeaderSize = std::uint64_t;
 constexpr const char* metadata_key = "__metadata__";
 

@@ -2,12 +2,13 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <chrono>
+#include <limits>
 #include <utility>
 
+#include "base/checked_json.hpp"
 #include "bnnopt/base/error.hpp"
 #include "bnnopt/base/files.hpp"
 #include "bnnopt/base/names.hpp"
@@ -16,7 +17,7 @@
 namespace bnnopt {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::json;
+using Json = CheckedJson;
 
 }  // namespace bnnopt
 
@@ -24,7 +25,7 @@ using Json = nlohmann::json;
 template <class Enum>
   requires std::same_as<Enum, bnnopt::TrialState> || std::same_as<Enum, bnnopt::Spacing> ||
            std::same_as<Enum, bnnopt::Relation>
-struct nlohmann::adl_serializer<Enum> {
+struct bnnopt::CheckedSerializer<Enum> {
   static void to_json(bnnopt::Json& json, Enum value) { json = bnnopt::name_of(value); }
   static void from_json(const bnnopt::Json& json, Enum& value) {
     value = bnnopt::from_name<Enum>("name", json.get<std::string>());
@@ -33,15 +34,14 @@ struct nlohmann::adl_serializer<Enum> {
 
 namespace bnnopt {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Trial, number, state, params, metrics, identity,
-                                                message, seconds, origin, plan)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Dimension, name, low, high, spacing, digits,
-                                                choices)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SearchSpace, dimensions)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Term, metric, weight, worst, best, logarithmic)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Constraint, metric, relation, limit, unit, logarithmic)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Objective, terms, constraints, whole_front)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OptimizerSetup, space, objective, seed)
+BNNOPT_JSON_OPTIONAL_FIELDS(Trial, number, state, params, metrics, identity, message, seconds,
+                            origin, plan)
+BNNOPT_JSON_OPTIONAL_FIELDS(Dimension, name, low, high, spacing, digits, choices)
+BNNOPT_JSON_FIELDS(SearchSpace, dimensions)
+BNNOPT_JSON_FIELDS(Term, metric, weight, worst, best, logarithmic)
+BNNOPT_JSON_FIELDS(Constraint, metric, relation, limit, unit, logarithmic)
+BNNOPT_JSON_OPTIONAL_FIELDS(Objective, terms, constraints, whole_front)
+BNNOPT_JSON_FIELDS(OptimizerSetup, space, objective, seed)
 
 namespace {
 
@@ -109,10 +109,18 @@ struct Study::State {
     const auto kind = record.at("kind").get<std::string>();
     if (kind == "study") settings = record.at("settings").get<Settings>();
     if (kind == "environment") environment = record.at("environment").get<Settings>();
-    if (kind == "setup") setup = record.at("setup").get<OptimizerSetup>();
+    if (kind == "setup") {
+      auto given = record.at("setup").get<OptimizerSetup>();
+      validate(given.space);
+      validate(given.objective);
+      setup = std::move(given);
+    }
     if (kind == "note") notes[record.at("name")] = record.at("values").get<NamedValues>();
     if (kind != "trial") return;
     auto trial = record.at("trial").get<Trial>();
+    const int least = trial.state == TrialState::rejected ? -1 : 0;
+    if (trial.number < least || trial.number == std::numeric_limits<int>::max())
+      throw Error(fmt::format("a trial cannot have the number {}", trial.number));
     started = std::max(started, trial.number + 1);
     std::erase_if(pending, [&](const Trial& other) { return other.number == trial.number; });
     (trial.state == TrialState::pending ? pending : ended).push_back(std::move(trial));

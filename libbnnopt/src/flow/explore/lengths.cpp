@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/checked_cast.hpp"
 #include "bnnopt/base/error.hpp"
 
 namespace bnnopt::exploration {
@@ -117,7 +118,7 @@ NamedValues values_of(const Lengths& lengths) {
 Lengths lengths_of(const NamedValues& values) {
   Lengths lengths;
   for_each_field(lengths, [&]<class Field>(const char* name, Field& field) {
-    if (values.contains(name)) field = static_cast<Field>(values.at(name));
+    if (values.contains(name)) field = checked_cast<Field>(values.at(name));
   });
   return lengths;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/checked_cast.hpp"
 #include "bnnopt/ir/model_file.hpp"
 #include "flow/explore/goal.hpp"
 #include "flow/explore/ranking.hpp"
@@ -33,7 +34,7 @@ std::string test_note(const DesignResult& result) { return "test-" + result.mode
 
 std::optional<int> parent_in(const Trial& trial) {
   if (!trial.plan.contains(parent_key)) return {};
-  return static_cast<int>(trial.plan.at(parent_key));
+  return checked_cast<int>(trial.plan.at(parent_key));
 }
 
 std::vector<Trial> finished_trials(const Study& study) {

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/checked_cast.hpp"
 #include "bnnopt/analysis/cost.hpp"
 #include "bnnopt/analysis/exit_points.hpp"
 #include "bnnopt/passes/bayesianize.hpp"
@@ -144,9 +145,9 @@ TrainOptions with_params(TrainOptions fixed, const NamedValues& params) {
   design.prune = params.at("prune");
   design.scale = params.at("scale");
   design.dropout = params.at("dropout");
-  design.bayes_layers = static_cast<int>(params.at("bayes_layers"));
-  if (params.contains("samples")) fixed.samples = static_cast<int>(params.at("samples"));
-  if (params.contains("exits")) design.exits = static_cast<int>(params.at("exits"));
+  design.bayes_layers = checked_cast<int>(params.at("bayes_layers"));
+  if (params.contains("samples")) fixed.samples = checked_cast<int>(params.at("samples"));
+  if (params.contains("exits")) design.exits = checked_cast<int>(params.at("exits"));
   if (params.contains("exit_threshold")) design.exit_threshold = params.at("exit_threshold");
   if (design.exits == 1) design.exit_threshold.reset();
   return fixed;
