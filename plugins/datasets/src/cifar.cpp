@@ -30,7 +30,10 @@ struct Records {
 
 Records read_records(const CifarLayout& layout, Source& source) {
   Records records;
-  records.pixels.reserve(usual_train_images / (layout.batch_names.size() - 1) * image_bytes);
+  const std::size_t usual_bytes =
+      usual_train_images / (layout.batch_names.size() - 1) * image_bytes;
+  records.pixels.reserve(static_cast<std::size_t>(
+      std::clamp(source.capacity(), 0.0, static_cast<double>(usual_bytes))));
   std::vector<std::uint8_t> record(layout.label_bytes + image_bytes);
   const std::uint8_t* planes = &record[layout.label_bytes];
   std::array<std::uint8_t, image_bytes> image{};

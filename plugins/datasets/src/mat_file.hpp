@@ -33,9 +33,7 @@ class MatFile {
   void read_values(matvar_t& variable) const;
 
   FileSource source_;
-  /// That the file holds, once unpacked.
-  double bytes_;
-  std::unique_ptr<mat_t, int (*)(mat_t*)> file_;
+  std::unique_ptr<mat_t, int (*)(mat_t*)> file_{nullptr, Mat_Close};
 };
 
 }  // namespace bnnopt::datasets

@@ -132,7 +132,7 @@ std::size_t hot_column(std::span<const float> row, const Part& part) {
                               : "holds several numbers, and is not one-hot"));
 }
 
-// Returns the number of columns if the labels are one-hot, and otherwise 0.
+// Returns the number of columns if there are one-hot labels, and otherwise 0.
 int read_labels(Entry& entry, Part& part) {
   load(entry);
   const std::vector<int>& dims = entry.array.dims;
@@ -151,7 +151,7 @@ int read_labels(Entry& entry, Part& part) {
         columns == 1 ? numbered_class(numbers[at], part)
                      : std::to_string(hot_column(std::span(numbers).subspan(at, columns), part)));
   }
-  return columns == 1 ? 0 : columns;
+  return columns == 1 || numbers.empty() ? 0 : columns;
 }
 
 void read_samples(Entry& entry, Part& part) {
