@@ -29,6 +29,13 @@ std::string filled(std::string page, std::string_view slot, const Json& json) {
   return page.replace(page.find(slot), slot.size(), data);
 }
 
+// Writing JSON takes a call for each level, so a file of brackets would overflow the stack.
+bool require_shallow(int depth, Json::parse_event_t /*event*/, const Json& /*value*/) {
+  constexpr int max_depth = 64;
+  if (depth > max_depth) throw Error("it is nested too deeply");
+  return true;
+}
+
 std::string page_of(const Json& study) {
   return filled(
 #include "page.inc"
@@ -58,7 +65,7 @@ class HtmlReporter : public StudyReporter {
 
   [[nodiscard]] std::optional<std::string> render_accelerator(
       const std::string& json) const override {
-    const Json design = Json::parse(json, nullptr, false);
+    const Json design = Json::parse(json, require_shallow, false);
     if (!design.contains("stages")) throw Error("it is not the JSON of an accelerator");
     return filled(
 #include "accelerator.inc"

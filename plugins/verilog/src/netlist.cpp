@@ -75,7 +75,7 @@ class Paths {
           kind.through == Through::all || port.starts_with('A') || port.starts_with("DPRA");
       for (const Json& net : nets) {
         // Constants are strings.
-        if (!net.is_number()) continue;
+        if (!net.is_number_integer()) continue;
         if (is_output) drivers_[net] = gates_.size();
         if (!is_output && matters) gate.inputs.push_back(net);
       }
