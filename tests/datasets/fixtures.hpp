@@ -28,7 +28,9 @@ inline void write_all(const fs::path& folder, const Files& files) {
 }
 
 inline std::string packed(const Files& files, int format, int filter) {
-  std::string bytes(1U << 20U, '\0');
+  std::size_t room = 1U << 14U;
+  for (const auto& [name, content] : files) room += 2048 + 2 * (name.size() + content.size());
+  std::string bytes(room, '\0');
   std::size_t size = 0;
   archive* writer = archive_write_new();
   archive_write_set_format(writer, format);
@@ -39,10 +41,11 @@ inline std::string packed(const Files& files, int format, int filter) {
     archive_entry_set_pathname(entry, name.c_str());
     archive_entry_set_filetype(entry, AE_IFREG);
     archive_entry_set_size(entry, std::ssize(content));
-    archive_write_header(writer, entry);
-    archive_write_data(writer, content.data(), content.size());
+    if (archive_write_header(writer, entry) >= ARCHIVE_WARN)
+      archive_write_data(writer, content.data(), content.size());
     archive_entry_free(entry);
   }
+  archive_write_close(writer);
   archive_write_free(writer);
   return bytes.substr(0, size);
 }

@@ -1,6 +1,5 @@
-#include <turbojpeg.h>
-
 #include "fixtures.hpp"
+#include "jpeg.hpp"
 #include "png.hpp"
 #include "support/refusal.hpp"
 #include "support/scratch_folder.hpp"
@@ -10,26 +9,6 @@ namespace {
 
 std::string flat_png(int height, int width, char value) {
   return png(height, width, Colours::grey, std::string(height * width, value));
-}
-
-// Its quarters are 0 and 80 above, and 160 and 240 below.
-std::string jpeg(int height, int width, char orientation = 1) {
-  std::vector<unsigned char> pixels;
-  pixels.reserve(height * width);
-  for (int at = 0; at < height * width; ++at)
-    pixels.push_back(160 * (2 * (at / width) / height) + 80 * (2 * (at % width) / width));
-  tjhandle encoder = tjInitCompress();
-  unsigned char* encoded = nullptr;
-  unsigned long size = 0;
-  tjCompress2(encoder, pixels.data(), width, 0, height, TJPF_GRAY, &encoded, &size, TJSAMP_GRAY,
-              100, 0);
-  std::string bytes(encoded, encoded + size);
-  tjFree(encoded);
-  tjDestroy(encoder);
-  const std::string exif{'\xff', '\xe1', 0, 34, 'E', 'x',         'i', 'f', 0, 0,    'M', 'M',
-                         0,      42,     0, 0,  0,   8,           0,   1,   1, 0x12, 0,   3,
-                         0,      0,      0, 1,  0,   orientation, 0,   0,   0, 0,    0,   0};
-  return bytes.insert(2, exif);
 }
 
 Dataset load_one(const std::string& bytes, const ReadOptions& options = {}) {

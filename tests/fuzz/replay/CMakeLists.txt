@@ -1,0 +1,1 @@
+bnnopt_add_test(fuzz fuzz_harnesses)
