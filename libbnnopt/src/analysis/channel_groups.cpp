@@ -28,7 +28,7 @@ struct Tracer {
 
   explicit Tracer(const Graph& graph) : demands(graph.size()) {
     for (NodeId id = 0; id < graph.size(); ++id) origins.push_back(trace(graph[id], id));
-    for (const NodeId source : colour_sources) fix(origins[source]);
+    fix(origins.front());
     for (const NodeId exit : graph.outputs) fix(origins[exit]);
   }
 
@@ -117,7 +117,12 @@ ChannelGroups find_channel_groups(const Graph& graph) {
     ChannelGroup& group = result.groups[index];
     group.unit_size = std::lcm(group.unit_size, demand.unit_size);
     group.fixed |= demand.fixed;
+    group.only_colours |= tracer.colour_sources.contains(id);
     group.convolutional |= demand.convolutional;
+  }
+  for (ChannelGroup& group : result.groups) {
+    group.only_colours &= !group.fixed;
+    group.fixed |= group.only_colours;
   }
   for (const Origins& channels : tracer.origins) {
     std::vector<ChannelUnit>& units = result.units.emplace_back();

@@ -84,7 +84,9 @@ Model scale(Model model, const ScaleOptions& options) {
 }
 
 Model narrow(Model model, const Graph& like) {
-  const ChannelGroups channels = find_channel_groups(model.graph);
+  ChannelGroups channels = find_channel_groups(model.graph);
+  // A layer that was narrowed to three channels looks like colours, and `like` knows better.
+  for (ChannelGroup& group : channels.groups) group.fixed &= !group.only_colours;
   const ChannelGroups others = find_channel_groups(like);
   std::vector<int> widths(channels.groups.size(), std::numeric_limits<int>::max());
   for (NodeId id = 0; id < model.graph.size(); ++id) {

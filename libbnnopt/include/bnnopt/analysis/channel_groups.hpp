@@ -14,6 +14,8 @@ struct ChannelGroup {
   int unit_size = 1;
   /// The image's colours, in any order, and the classes cannot change, nor what is tied to them.
   bool fixed = false;
+  /// Whether they are fixed only since they look like colours.
+  bool only_colours = false;
   /// Whether a convolution makes these channels.
   bool convolutional = false;
 
