@@ -25,6 +25,8 @@ struct Job {
   /// Runs or resumes a study, with a line for each run on standard error.
   [[nodiscard]] ExploreSummary search(ExploreOptions options) const {
     options.labels = labels;
+    // So that a study repeats.
+    options.workers = 1;
     options.on_result = [](const DesignResult& run) {
       fmt::print(stderr, "{} {}: {:.2f}% at {} flop\n", run.finalist ? "finalist" : "trial",
                  run.number, 100 * run.validation.accuracy, run.validation.flop);

@@ -12,10 +12,10 @@ std::atomic<bool> signalled = false;
 
 }  // namespace
 
-void catch_interrupts() {
+void catch_interrupts(bool second_ends) {
   struct sigaction action{};
   action.sa_handler = [](int /*signal*/) { signalled = true; };
-  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  action.sa_flags = SA_RESTART | (second_ends ? SA_RESETHAND : 0);
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
 }
 

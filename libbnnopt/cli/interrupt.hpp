@@ -3,7 +3,7 @@
 namespace bnnopt::cli {
 
 /// From now on the first Ctrl-C or SIGTERM only sets `interrupted`. A second ends the process.
-void catch_interrupts();
+void catch_interrupts(bool second_ends = true);
 
 [[nodiscard]] bool interrupted();
 

@@ -1,6 +1,5 @@
 #include <array>
 #include <cstdio>
-#include <cstdlib>
 #include <new>
 
 #include "arguments.hpp"
@@ -8,6 +7,7 @@
 #include "command.hpp"
 #include "interrupt.hpp"
 #include "settings.hpp"
+#include "spinning.hpp"
 
 namespace bnnopt::cli {
 
@@ -26,12 +26,6 @@ ExitCode run(int argc, const char* const* argv) {
   if (!arguments) return ExitCode::success;
   apply_settings(syntax, *arguments);
   return commands.at(find_command(syntax, arguments->command))->run(context);
-}
-
-// OpenMP reads this when a plugin loads it. By default a waiting thread spins for milliseconds,
-// which slows training several times as soon as another process takes a core.
-void limit_spinning() {
-  if (std::getenv("OMP_WAIT_POLICY") == nullptr) setenv("GOMP_SPINCOUNT", "10000", 0);
 }
 
 int fail(ExitCode code, const char* message, const char* detail = "") {

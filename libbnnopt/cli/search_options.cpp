@@ -74,7 +74,6 @@ OptionGroup method_options(ExploreOptions& options) {
               fmt::format("Trials of the whole study [without --minutes {}, or a whole small grid]",
                           default_trials)),
        option("minutes", "T", options.minutes, "Time for the whole study, finalists included"),
-       option("workers", "W", options.workers, "Trials that run side by side"),
        flag("warm-start", options.warm_start, "Start each trial from a trained parent"),
        flag("distil", options.distil, "Let trials learn from the baseline's predictions"),
        flag("stop-early", options.stop_early, "Hurry through trials that will miss the floor"),
@@ -85,6 +84,18 @@ OptionGroup method_options(ExploreOptions& options) {
                           default_finalists)),
        option("search-method", "NAME", options.optimizer,
               "gp, random, grid, or one that a plugin offers [gp]")}};
+}
+
+OptionGroup worker_options(ExploreOptions& options, bool& names_executor) {
+  return {"Workers",
+          {option("workers", "W", options.workers,
+                  fmt::format("Trials side by side [the fastest here, or {} on a cluster]",
+                              default_cluster_workers)),
+           noting(option("executor", "NAME", options.executor,
+                         "threads, processes, slurm, or one that a plugin offers"),
+                  names_executor),
+           option("job-option", "NAME=X", options.job_options,
+                  "For a cluster's jobs, such as partition=short; may be repeated")}};
 }
 
 OptionGroup goal_options(Goal& goal) {

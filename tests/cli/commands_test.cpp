@@ -117,7 +117,9 @@ TEST_CASE("exits go from train to evaluate, predict and export") {
 
 TEST_CASE("train, evaluate and predict agree on a model") {
   const Workspace workspace;
-  const Json trained = json_of(workspace, train + "--prune 0.5 --dropout 0.2 --out new/a.bnn");
+  // At the usual rate it grows so sure of every image that calibration has nothing to do.
+  const Json trained =
+      json_of(workspace, train + "--prune 0.5 --dropout 0.2 --learning-rate 3e-4 --out new/a.bnn");
   require_metrics(trained.at("validation"));
   require_numbers(trained, {"seconds", "images_per_second"});
   CHECK(trained.at("platform").is_string());
@@ -189,6 +191,8 @@ TEST_CASE("Ctrl-C stops training and keeps the earlier model") {
   CHECK(outcome.err.starts_with("training"));
   CHECK(outcome.err.ends_with("\nbnnopt: interrupted\n"));
   CHECK(outcome.err.find_first_of("\r\x1b") == std::string::npos);
+  CHECK(workspace.read("a.bnn") == "earlier");
+  CHECK(std::filesystem::remove(workspace.path() / "a.bnn.checkpoint"));
   CHECK((workspace.contents() == before));
 }
 

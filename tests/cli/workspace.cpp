@@ -19,6 +19,14 @@ namespace bnnopt::test {
 
 namespace fs = std::filesystem;
 
+void await(const std::function<bool()>& condition) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(2);
+  while (!condition()) {
+    if (std::chrono::steady_clock::now() > deadline) FAIL("waited in vain");
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+}
+
 Workspace::Workspace() : test_pixels_(write_stripes(folder_ / "data", "t10k", test_images)) {
   write_stripes(folder_ / "data", "train", 600);
 }
@@ -55,9 +63,7 @@ Outcome Workspace::run(const std::string& arguments) const { return finish(start
 
 Outcome Workspace::interrupt(const std::string& arguments) const {
   const pid_t process = start(arguments);
-  for (int waits = 0; waits < 6000 && fs::is_empty(logs_ / "err"); ++waits) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  }
+  await([&] { return !fs::is_empty(logs_ / "err"); });
   kill(process, SIGINT);
   return finish(process);
 }

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <functional>
 #include <map>
 #include <string>
 
@@ -14,6 +15,9 @@ struct Outcome {
   std::string out;
   std::string err;
 };
+
+/// Waits for a condition that another process brings about. The test fails after two minutes.
+void await(const std::function<bool()>& condition);
 
 /// A folder to run the program in. It starts with a small IDX data set in "data".
 class Workspace {
@@ -39,10 +43,12 @@ class Workspace {
   [[nodiscard]] const std::filesystem::path& path() const { return folder_.path(); }
   [[nodiscard]] const std::string& test_pixels() const { return test_pixels_; }
 
- private:
+  /// One program at a time.
   [[nodiscard]] pid_t start(const std::string& arguments) const;
+  /// A signal that ended it is a negative `exit_code`.
   [[nodiscard]] Outcome finish(pid_t process) const;
 
+ private:
   ScratchFolder folder_;
   ScratchFolder logs_;
   std::string test_pixels_;

@@ -156,6 +156,18 @@ TEST_CASE("the default thread count respects cgroup quotas", "[base]") {
   CHECK_REFUSED(resolve_threads(-1), "threads is -1");
 }
 
+TEST_CASE("the available memory respects cgroup limits", "[base]") {
+  const ScratchFolder root;
+  const std::int64_t installed = available_memory(root.path());
+  write_file(root / "proc/self/cgroup", "5:memory:/job\n0::/jobs/mine\n");
+  write_file(root / "sys/fs/cgroup/jobs/mine/memory.max", "max\n");
+  CHECK(available_memory(root.path()) == installed);
+  write_file(root / "sys/fs/cgroup/jobs/memory.max", "5000000\n");
+  CHECK(available_memory(root.path()) == 5'000'000);
+  write_file(root / "sys/fs/cgroup/memory/job/memory.limit_in_bytes", "4000000\n");
+  CHECK(available_memory(root.path()) == 4'000'000);
+}
+
 TEST_CASE("files are written whole or not at all", "[base]") {
   const ScratchFolder folder;
   const std::string bytes("a\0b\r\n", 5);

@@ -17,7 +17,7 @@ namespace bnnopt::exploration {
 
 namespace {
 
-Trial trial_with(double accuracy, const CheckpointErrors& errors) {
+Trial trial_with(double accuracy, const MilestoneErrors& errors) {
   Trial trial{.state = TrialState::complete,
               .metrics = {{"accuracy", accuracy}, {"epochs", 1}, {"stopped_early", 0}}};
   add_errors(trial.metrics, errors);
@@ -93,9 +93,9 @@ TEST_CASE_METHOD(Fixture, "distilling changes what trials learn, and not the bas
 TEST_CASE("a run is hopeless only if the best recovery so far would not save it") {
   std::vector trials(4, trial_with(0.9, {0.1, 0.1}));
   CHECK(hopeless_errors(trials, 0.8) == Cutoffs().hopeless);
-  // It lost three quarters of its errors after the first checkpoint, and half after the second.
+  // It lost three quarters of its errors after the first milestone, and half after the second.
   trials.push_back(trial_with(0.9, {0.4, 0.2}));
-  const CheckpointErrors hopeless = hopeless_errors(trials, 0.8);
+  const MilestoneErrors hopeless = hopeless_errors(trials, 0.8);
   CHECK(hopeless[0] == Approx(0.8).margin(0.02));
   CHECK(hopeless[1] == Approx(0.4).margin(0.02));
 

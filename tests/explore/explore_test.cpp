@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <set>
 
 #include "bnnopt/analysis/cost.hpp"
 #include "bnnopt/ir/model_file.hpp"
 #include "fixture.hpp"
+#include "flow/explore/workers.hpp"
 
 namespace bnnopt {
 
@@ -155,6 +157,11 @@ TEST_CASE_METHOD(Fixture, "a changed study is refused with the difference named"
     splits.train = test::stripes(splits.train.size(), 9, {8, 8, 1});
     difference = "the training data was 320 images, checksum";
   }
+  SECTION("trainer") {
+    registry.trainers.add("other", TrainerFactory(registry.trainers.get()));
+    options.training.trainer = "other";
+    difference = "trainer was onednn and is other";
+  }
   SECTION("network") {
     network.trained = true;
     difference = "the network was";
@@ -169,6 +176,8 @@ TEST_CASE_METHOD(Fixture, "bad options are refused before anything is written") 
       {[](auto& bad) { bad.trials = 0; }, "trials is 0"},
       {[](auto& bad) { bad.minutes = NAN; }, "minutes is nan"},
       {[](auto& bad) { bad.workers = 0; }, "workers is 0"},
+      {[](auto& bad) { bad.executor = "pbs"; }, "threads, processes"},
+      {[](auto& bad) { bad.job_options = {"time=5"}; }, "only on a cluster"},
       {[](auto& bad) { bad.finalists = -1; }, "finalists is -1"},
       {[](auto& bad) { bad.trial_epochs = 0; }, "trial-epochs is 0"},
       {[](auto& bad) { bad.optimizer = "annealing"; }, "annealing"},
@@ -250,6 +259,22 @@ TEST_CASE_METHOD(Fixture, "trials that fail are recorded, with several workers t
     CHECK((trial.state == TrialState::failed) == (trial.design.scale < 4.0 / 6));
   }
   CHECK(summary.best);
+}
+
+TEST_CASE_METHOD(Fixture, "by default the workers use all threads, within the trials and memory") {
+  ExploreOptions options = options_for("study", 100);
+  const auto workers_on = [&](int threads) {
+    options.training.execution.threads = threads;
+    return exploration::count_workers(registry, network.graph, options);
+  };
+  for (const auto& [threads, workers] :
+       {std::pair{1, 1}, {2, 2}, {7, 7}, {9, 8}, {12, 6}, {20, 6}, {64, 8}, {128, 16}}) {
+    CHECK(workers_on(threads) == workers);
+  }
+  options.trials = 3;
+  CHECK(workers_on(6) == 3);
+  options.training.recipe.batch_size = std::numeric_limits<int>::max();
+  CHECK(workers_on(6) == 1);
 }
 
 TEST_CASE_METHOD(Fixture, "a trained network is the baseline as it is") {

@@ -1,7 +1,7 @@
 bnnopt_test_needs(datasets)
 
-# A good module, and one for each way in which a module can be wrong.
-foreach(kind good other_abi no_descriptor)
+# A good module, one whose trainer crashes, and one for each way in which a module can be wrong.
+foreach(kind good crashing other_abi no_descriptor)
   add_library(loader_${kind} MODULE ../modules/${kind}.cpp)
   bnnopt_set_defaults(loader_${kind})
   target_link_libraries(loader_${kind} PRIVATE bnnopt::core)

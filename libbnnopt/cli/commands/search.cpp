@@ -1,6 +1,7 @@
 #include "bnnopt/flow/explore.hpp"
 #include "bnnopt/flow/report.hpp"
 #include "command.hpp"
+#include "crash.hpp"
 #include "hardware_options.hpp"
 #include "input_options.hpp"
 #include "json.hpp"
@@ -29,6 +30,7 @@ class Search : public Command {
                required(option("out", "DIR", out_, "A new folder, or a study to resume"))}},
              inputs_.training_group(),
              method_options(options_),
+             worker_options(options_, names_executor_),
              goal_options(options_.goal),
              space_options(options_.space),
              accelerator_options(),
@@ -56,9 +58,15 @@ class Search : public Command {
     Splits splits = make_splits(data, validation_images_);
     if (!ood_.empty())
       splits.test.out_of_distribution = load_unfamiliar(context.registry(), ood_, network);
+    // Threads are quickest, and processes find the trial that is to blame.
+    if (!names_executor_) {
+      restart_on_crash("\nThe search crashed. It resumes with a process for each trial.\n",
+                       {"--executor", "processes"});
+    }
     const ExploreSummary summary =
         explore(context.registry(), network, splits, options_, context.progress());
     context.print(context.json() ? search_json(summary) : study_text(summary, out_ / "best.bnn"));
+    if (context.registry().reporters.entries().empty()) return ExitCode::success;
     const auto files = write_report(context.registry(), out_, summary);
     if (!context.json()) context.print(report_note(files));
     return ExitCode::success;
@@ -81,6 +89,7 @@ class Search : public Command {
   std::string ood_;
   InputArguments inputs_{Purpose::training};
   BudgetOptions budget_;
+  bool names_executor_ = false;
   bool has_accelerator_option_ = false;
   std::filesystem::path out_;
   int validation_images_ = 0;

@@ -1,7 +1,6 @@
 #include "bnnopt/flow/train.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "bnnopt/flow/fine_tune.hpp"
 #include "bnnopt/flow/load.hpp"
@@ -41,30 +40,26 @@ class Train : public Command {
         inputs_.load(context, network_, data_, options_.execution.threads);
     const Splits splits = make_splits(data, validation_images_);
     if (!teacher_.empty()) {
-      options_.soft_targets = soft_targets(context.registry(), teacher_for(network), splits.train,
-                                           evaluate_options(options_), context.progress());
+      options_.soft_targets =
+          soft_targets(context.registry(), load_network(teacher_.string()), splits.train,
+                       evaluate_options(options_), context.progress());
     }
+    options_.checkpoint.file = out_.string() + ".checkpoint";
     const TrainSummary summary =
         has_widths_ ? fine_tune(context.registry(), network, splits, quantize_, options_,
                                 context.progress())
                     : train(context.registry(), network, splits, options_, context.progress());
     save_model(summary.model, out_);
+    std::error_code ignored;
+    std::filesystem::remove(options_.checkpoint.file, ignored);
+    if (summary.resumed_seconds > 0)
+      context.note(
+          fmt::format("Went on from a checkpoint at {}.", duration(summary.resumed_seconds)));
     context.print(context.json() ? train_json(summary, options_, out_) : text_of(summary));
     return ExitCode::success;
   }
 
  private:
-  // The teacher is given the rows as they were read for the student.
-  [[nodiscard]] Model teacher_for(const Model& student) const {
-    Model teacher = load_network(teacher_.string());
-    const auto& names = teacher.feature_names;
-    if (!names.empty() && !student.feature_names.empty() && names != student.feature_names) {
-      throw Error(fmt::format("the teacher has the features {}; give those columns, in that order",
-                              fmt::join(names, ", ")));
-    }
-    return teacher;
-  }
-
   OptionGroup narrow_weight_options() {
     OptionGroup group = fixed_point_options(quantize_);
     group.title = "Fine-tuning a trained model for narrow weights";

@@ -5,9 +5,12 @@
 #include <concepts>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
+
+#include "bnnopt/base/names.hpp"
 
 namespace bnnopt {
 
@@ -36,10 +39,34 @@ struct CheckedSerializer<Integer> {
   }
 };
 
+/// By name, so that the order of the values may change. An unknown name throws `Error`.
+template <NamedEnum Enum>
+struct CheckedSerializer<Enum> {
+  static void to_json(auto& json, Enum value) { json = name_of(value); }
+  static void from_json(const auto& json, Enum& value) {
+    value = from_name<Enum>("name", json.template get<std::string>());
+  }
+};
+
+template <class Value>
+struct CheckedSerializer<std::optional<Value>> {
+  static void to_json(auto& json, const std::optional<Value>& value) {
+    if (value) json = *value;
+  }
+  static void from_json(const auto& json, std::optional<Value>& value) {
+    value = json.is_null() ? std::nullopt : std::optional(json.template get<Value>());
+  }
+};
+
 /// For reading files. Asked for an int, nlohmann::json casts whatever number it holds, so that 2.5
 /// and 4294967298 become 2, and 1e30 is undefined. This throws a `CheckedJson::exception`.
 using CheckedJson = nlohmann::basic_json<std::map, std::vector, std::string, bool, std::int64_t,
                                          std::uint64_t, double, std::allocator, CheckedSerializer>;
+
+/// Bytes that are not UTF-8, which a message may quote, are replaced.
+[[nodiscard]] inline std::string one_line(const CheckedJson& json) {
+  return json.dump(-1, ' ', false, CheckedJson::error_handler_t::replace);
+}
 
 }  // namespace bnnopt
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <type_traits>
 
 namespace bnnopt {
 
@@ -18,6 +19,14 @@ class Checksum {
     // zlib starts again at a null pointer, which an empty range may have.
     if (!bytes.empty())
       crc_ = crc32_z(crc_, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+    return *this;
+  }
+  /// The bytes of numbers, or of structs without padding.
+  template <class... Value>
+    requires((std::is_arithmetic_v<Value> || std::has_unique_object_representations_v<Value>) &&
+             ...)
+  Checksum& add_values(const Value&... values) {
+    (add(std::span(&values, 1)), ...);
     return *this;
   }
 

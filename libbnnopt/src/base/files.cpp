@@ -7,8 +7,10 @@
 #include <cerrno>
 #include <cstdio>
 #include <fstream>
+#include <random>
 #include <system_error>
 
+#include "base/durable.hpp"
 #include "bnnopt/base/error.hpp"
 
 namespace bnnopt {
@@ -23,12 +25,11 @@ Error cannot_write(const fs::path& path, std::string_view cause) {
   return Error{fmt::format("cannot write '{}': {}; choose another path", path.string(), cause)};
 }
 
-bool write_and_sync(const fs::path& path, std::string_view bytes, fs::file_status replaced) {
-  std::FILE* file = std::fopen(path.c_str(), "wbe");
+bool write_new(const fs::path& path, std::string_view bytes, fs::file_status replaced) {
+  std::FILE* file = std::fopen(path.c_str(), "wbxe");
   if (file == nullptr) return false;
   if (fs::exists(replaced)) fchmod(fileno(file), static_cast<mode_t>(replaced.permissions()));
-  const bool written = std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size() &&
-                       std::fflush(file) == 0 && fsync(fileno(file)) == 0;
+  const bool written = write_and_sync(fileno(file), bytes);
   return std::fclose(file) == 0 && written;
 }
 
@@ -66,13 +67,17 @@ void write_file(const fs::path& path, std::string_view bytes) {
   if (!error) fs::create_directories(target.parent_path(), error);
   if (error) throw cannot_write(path, error.message());
 
-  const fs::path partial = fmt::format("{}.{}.partial", target.string(), gettid());
-  if (!write_and_sync(partial, bytes, fs::status(target, error)) ||
+  // The id of a thread is not unique in a folder that several machines share.
+  const fs::path partial =
+      fmt::format("{}.{:08x}{}", target.string(), std::random_device()(), partial_extension);
+  if (!write_new(partial, bytes, fs::status(target, error)) ||
       std::rename(partial.c_str(), target.c_str()) != 0) {
     const std::string cause = last_error();
     fs::remove(partial, error);
-    throw cannot_write(path, cause);
+    throw Error(
+        fmt::format("cannot write '{}': {}; mend that and try again", path.string(), cause));
   }
+  sync_folder(target.parent_path());
 }
 
 }  // namespace bnnopt

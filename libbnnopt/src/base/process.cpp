@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <fstream>
 #include <sstream>
 #include <system_error>
 #include <thread>
@@ -27,6 +28,14 @@ bool is_on_path(const std::string& name) {
       return true;
   }
   return false;
+}
+
+std::string last_line_of(const std::filesystem::path& log) {
+  constexpr std::size_t longest = 300;
+  std::ifstream lines(log);
+  std::string last;
+  for (std::string line; std::getline(lines >> std::ws, line);) last = line.substr(0, longest);
+  return last;
 }
 
 Process::Process(const std::vector<std::string>& command, const std::filesystem::path& folder,
@@ -53,11 +62,14 @@ Process::Process(const std::vector<std::string>& command, const std::filesystem:
 }
 
 Process::~Process() {
-  if (status_) return;
-  kill(id_, SIGTERM);
+  request_stop();
   if (wait_for(std::chrono::seconds(2))) return;
   kill(id_, SIGKILL);
   wait();
+}
+
+void Process::request_stop() {
+  if (!status_) kill(id_, SIGTERM);
 }
 
 int Process::wait() {

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
+#include <limits>
 #include <string>
 #include <thread>
 
@@ -17,7 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int max_threads = 1024;
-constexpr double unlimited = max_threads;
+constexpr double unlimited = std::numeric_limits<double>::infinity();
 
 // Version 2 of cgroups keeps quota and period in one file, and version 1 in two.
 double quota_in(const fs::path& folder) {
@@ -30,20 +32,26 @@ double quota_in(const fs::path& folder) {
   return quota > 0 && period > 0 ? quota / period : unlimited;
 }
 
+double memory_limit_in(const fs::path& folder) {
+  double bytes = 0;
+  if (!(std::ifstream(folder / "memory.max") >> bytes))
+    std::ifstream(folder / "memory.limit_in_bytes") >> bytes;
+  return bytes > 0 ? bytes : unlimited;
+}
+
 // Each line is "id:controllers:/group", and each ancestor of the group can set a limit.
-double cgroup_quota(const fs::path& root) {
-  double cores = unlimited;
+double within_cgroup(double amount, const fs::path& root, double (*limit_in)(const fs::path&)) {
   std::ifstream groups(root / "proc/self/cgroup");
   for (std::string id, controllers, group; std::getline(groups, id, ':') &&
                                            std::getline(groups, controllers, ':') &&
                                            std::getline(groups, group);) {
     fs::path folder = root / "sys/fs/cgroup" / controllers;
-    cores = std::min(cores, quota_in(folder));
+    amount = std::min(amount, limit_in(folder));
     for (const fs::path& part : fs::path(group).relative_path()) {
-      cores = std::min(cores, quota_in(folder /= part));
+      amount = std::min(amount, limit_in(folder /= part));
     }
   }
-  return cores;
+  return amount;
 }
 
 int affinity_cores() {
@@ -55,7 +63,12 @@ int affinity_cores() {
 }  // namespace
 
 int available_threads(const fs::path& root) {
-  return std::max(1, std::min(affinity_cores(), static_cast<int>(cgroup_quota(root))));
+  return std::max(1, static_cast<int>(within_cgroup(affinity_cores(), root, quota_in)));
+}
+
+std::int64_t available_memory(const fs::path& root) {
+  const auto installed = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  return static_cast<std::int64_t>(within_cgroup(installed, root, memory_limit_in));
 }
 
 int resolve_threads(int threads) {

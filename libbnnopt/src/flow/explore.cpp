@@ -29,7 +29,6 @@ void validate_budgets(const ExploreOptions& options) {
   require("trial-epochs", options.trial_epochs, false, 100'000);
   require("finalists", options.finalists, true, 1'000);
   validate(CalibrationOptions{.exit_margin = options.training.exit_margin}, 1);
-  static_cast<void>(make_local_executor(options.workers, {}));
 }
 
 // Throws what training and scoring `model` would, and returns what their results depend on.
@@ -53,15 +52,7 @@ Settings validate_backends(const Registry& registry, const Model& model, const S
                     .execution = training.execution});
   return {{"version", std::string(version())},
           {"platform", trainer->platform()},
-          {"threads", std::to_string(resolve_threads(training.execution.threads))},
-          {"workers", std::to_string(options.workers)}};
-}
-
-std::string optimizer_name(const Registry& registry, const std::string& name) {
-  const OptimizerFactory& chosen = registry.optimizers.get(name);
-  return std::ranges::find(registry.optimizers.entries(), &chosen,
-                           [](const auto& entry) { return &entry.second; })
-      ->first;
+          {"threads", std::to_string(resolve_threads(training.execution.threads))}};
 }
 
 }  // namespace
@@ -97,14 +88,17 @@ ExploreSummary explore(const Registry& registry, const Model& network, const Spl
   validate_budgets(options);
   exploration::validate(options.goal, network.graph.classes());
   const exploration::Designs designs(network, options);
-  Settings environment = validate_backends(
-      registry, before_training(network, designs.baseline().design), splits, options);
-
-  Settings settings = exploration::settings_of(network, splits, options, designs.space());
-  settings["search-method"] = optimizer_name(registry, options.optimizer);
+  const Model baseline = before_training(network, designs.baseline().design);
+  Settings environment = validate_backends(registry, baseline, splits, options);
+  const int workers = exploration::count_workers(registry, baseline.graph, options);
+  environment["workers"] = std::to_string(workers);
+  environment["executor"] = options.executor;
   environment.insert(options.labels.begin(), options.labels.end());
-  Study study(options.folder, settings, environment);
-  return exploration::Search(registry, splits, options, study, progress).run(designs);
+
+  Study study(options.folder,
+              exploration::settings_of(registry, network, splits, options, designs.space()),
+              environment);
+  return exploration::Search(registry, splits, options, study, workers, progress).run(designs);
 }
 
 ExploreSummary read_study(const std::filesystem::path& folder, const std::optional<Goal>& goal) {

@@ -37,6 +37,7 @@ TrainSummary fine_tune(const Registry& registry, Model model, const Splits& spli
   FitOptions fitting{.recipe = options.recipe,
                      .soft_targets = std::move(options.soft_targets),
                      .cutoffs = options.cutoffs,
+                     .checkpoint = options.checkpoint,
                      .weight_types = weight_types_for(model.graph, quantize),
                      .seed = options.seed,
                      .execution = options.execution};

@@ -1,5 +1,8 @@
 #include "bnnopt/flow/train.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <utility>
 
 #include "bnnopt/base/error.hpp"
@@ -36,6 +39,11 @@ std::shared_ptr<const Tensor> soft_targets(const Registry& registry, Model teach
                                            const ProgressCallback& progress) {
   if (!teacher.trained) throw Error("the teacher is untrained; name a trained model");
   require_match(teacher, images);
+  const auto& features = images.description().feature_names;
+  if (!teacher.feature_names.empty() && !features.empty() && teacher.feature_names != features) {
+    throw Error(fmt::format("the teacher has the features {}; give those columns, in that order",
+                            fmt::join(teacher.feature_names, ", ")));
+  }
   teacher.temperature *= distillation_temperature;
   teacher.exit_policy = {};
   Predictor predictor(registry.evaluators.get(options.evaluator), teacher,
@@ -58,6 +66,7 @@ TrainSummary train(const Registry& registry, Model network, const Splits& splits
                            .prune = {options.design.prune, options.design.pruning},
                            .soft_targets = options.soft_targets,
                            .cutoffs = options.cutoffs,
+                           .checkpoint = options.checkpoint,
                            .seed = options.seed,
                            .execution = options.execution};
   TrainSummary summary{fit(registry.trainers.get(options.trainer), std::move(model), splits.train,

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/checked_json.hpp"
-#include "base/checksum.hpp"
 #include "bnnopt/base/error.hpp"
 #include "bnnopt/base/files.hpp"
 #include "bnnopt/base/names.hpp"
@@ -67,14 +66,6 @@ void add_described(const Json& layer, SafeTensors& file, Graph& graph) {
   graph.add(node_name, std::move(op), layer.at("inputs").get<std::vector<NodeId>>());
 }
 
-// A flipped bit in a weight would otherwise give wrong predictions in silence.
-std::string checksum(const SafeTensors& file) {
-  Checksum sum;
-  sum.add(file.metadata.at("model"));
-  for (const auto& [name, tensor] : file.tensors) sum.add(name).add(tensor.values());
-  return sum.text();
-}
-
 // What a file holds only where it is not the default.
 void for_each_note(auto& model, auto&& visit) {
   visit("imported", model.imported);
@@ -85,8 +76,7 @@ void for_each_note(auto& model, auto&& visit) {
 }
 
 Model decode(SafeTensors file) {
-  if (!file.metadata.contains("model") || file.metadata["crc32"] != checksum(file))
-    throw Error("its checksum does not match its contents");
+  if (!is_sealed(file, "model")) throw Error("its checksum does not match its contents");
   try {
     const Json description = Json::parse(file.metadata["model"]);
     Model model;
@@ -135,7 +125,7 @@ void save_model(const Model& model, const std::filesystem::path& path) {
         "cannot write '{}': the name of a layer, class or feature is not UTF-8; rename it",
         path.string()));
   }
-  file.metadata["crc32"] = checksum(file);
+  seal(file, "model");
   write_file(path, encode_safetensors(file));
 }
 

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "base/checked_json.hpp"
+#include "base/checksum.hpp"
 #include "bnnopt/base/error.hpp"
 
 namespace bnnopt {
@@ -17,6 +18,7 @@ namespace {
 using Json = CheckedJson;
 using HeaderSize = std::uint64_t;
 constexpr const char* metadata_key = "__metadata__";
+constexpr const char* checksum_key = "crc32";
 
 SafeTensors decode(const Json& header, std::string_view data) {
   SafeTensors contents;
@@ -41,7 +43,24 @@ SafeTensors decode(const Json& header, std::string_view data) {
   return contents;
 }
 
+std::string checksum_of(const SafeTensors& contents, const std::string& description) {
+  Checksum checksum;
+  checksum.add(contents.metadata.at(description));
+  for (const auto& [name, tensor] : contents.tensors) checksum.add(name).add(tensor.values());
+  return checksum.text();
+}
+
 }  // namespace
+
+void seal(SafeTensors& contents, const std::string& description) {
+  contents.metadata[checksum_key] = checksum_of(contents, description);
+}
+
+bool is_sealed(const SafeTensors& contents, const std::string& description) {
+  const auto& metadata = contents.metadata;
+  return metadata.contains(description) && metadata.contains(checksum_key) &&
+         metadata.at(checksum_key) == checksum_of(contents, description);
+}
 
 std::string encode_safetensors(const SafeTensors& contents) {
   Json header{{metadata_key, contents.metadata}};

@@ -9,6 +9,7 @@
 #include <numeric>
 #include <utility>
 
+#include "base/argmax.hpp"
 #include "bnnopt/base/error.hpp"
 #include "bnnopt/base/threads.hpp"
 #include "bnnopt/data/augment.hpp"
@@ -17,6 +18,8 @@
 #include "bnnopt/learn/evaluator.hpp"
 #include "bnnopt/learn/loss.hpp"
 #include "bnnopt/passes/remove_channels.hpp"
+#include "learn/checkpoint.hpp"
+#include "learn/error_watch.hpp"
 #include "learn/gradual_pruner.hpp"
 #include "learn/timetable.hpp"
 
@@ -73,37 +76,151 @@ Batch batch_of(const Images& images, const Dataset& data, const Tensor* soft_tar
           .loss = [=, labels = data.labels(), classes = data.classes()](
                       int index, std::span<const float> logits, std::span<float> gradient) {
             const int image = members[index];
-            const auto last = logits.last(classes);
-            wrong[index] = std::ranges::max_element(last) - last.begin() != labels[image];
+            wrong[index] = argmax(logits.last(classes)) != labels[image];
             return classification_loss(
                 logits, classes, labels[image], gradient,
                 soft_targets != nullptr ? soft_targets->row(image) : std::span<const float>());
           }};
 }
 
-// Follows the training error, and hurries a run that is hopeless at a checkpoint.
-class ErrorWatch {
- public:
-  explicit ErrorWatch(const CheckpointErrors& hopeless) : hopeless_(hopeless) {}
+// Only an order that differs is sure to be a mistake.
+void require_same_order(const char* what, const std::vector<std::string>& model,
+                        const std::vector<std::string>& data, const char* remedy) {
+  if (data == model || !std::ranges::is_permutation(data, model)) return;
+  throw Error(fmt::format("the data has the model's {} in another order; {} them as {}", what,
+                          remedy, fmt::join(model, ", ")));
+}
 
-  void after_step(std::span<const std::uint8_t> wrong, Timetable& timetable) {
-    constexpr double remembered_batches = 20;
-    const double share =
-        static_cast<double>(std::ranges::count(wrong, 1)) / static_cast<double>(wrong.size());
-    error_ += (share - error_) / std::min(++batches_, remembered_batches);
-    for (; next_ < checkpoints.size() && timetable.done() >= checkpoints.at(next_); ++next_) {
-      errors_.at(next_) = error_;
-      if (error_ > hopeless_.at(next_) && !timetable.hurried()) timetable.hurry();
-    }
+// One run of `fit`. All that changes in it is in the trainer or among its `numbers`.
+class Training {
+ public:
+  Training(const TrainerFactory& backend, const Model& model, const Dataset& data,
+           const FitOptions& options)
+      : data_(data),
+        options_(options),
+        batch_size_(std::min(options.recipe.batch_size, data.size())),
+        batches_((data.size() + batch_size_ - 1) / batch_size_),
+        epochs_(epochs_of(options.recipe, data.size())),
+        steps_(std::max(std::llround(static_cast<double>(batches_) * epochs_), 1LL)),
+        rate_(peak_rate(options.recipe, model.imported)),
+        clean_(preprocessed(data, model.preprocessing)),
+        trainer_(backend(model.graph, {.batch_size = batch_size_,
+                                       .update = update_rule(options.recipe),
+                                       .seed = derive_seed(options.seed, "dropout"),
+                                       .execution = options.execution,
+                                       .weight_types = options.weight_types})),
+        pruner_(model.graph, options.prune),
+        watch_(options.cutoffs.hopeless),
+        timetable_(steps_, options.cutoffs.seconds),
+        checkpoints_(model, data, options),
+        wrong_(batch_size_) {}
+
+  // The summary lacks its model.
+  FitSummary run(const ProgressCallback& progress) {
+    resume();
+    while (timetable_.done() < 1) run_epoch(step_ / batches_, progress);
+    return {.loss = loss_,
+            .images = step_ * batch_size_,
+            .seconds = seconds(),
+            .resumed_seconds = resumed_seconds_,
+            .errors = watch_.errors(),
+            .stopped_early = timetable_.hurried(),
+            .platform = trainer_->platform()};
   }
-  [[nodiscard]] const CheckpointErrors& errors() const { return errors_; }
+  [[nodiscard]] Graph graph() const { return trainer_->graph(); }
 
  private:
-  CheckpointErrors hopeless_;
-  CheckpointErrors errors_{};
-  std::size_t next_ = 0;
-  double error_ = 0;
-  double batches_ = 0;
+  void run_epoch(std::int64_t epoch, const ProgressCallback& progress) {
+    const std::vector<int> order = epoch_order(data_.size(), batches_ * batch_size_,
+                                               derive_seed(options_.seed, "order", epoch));
+    const Images images = augmented(clean_, augmentation_for(options_.recipe, data_),
+                                    derive_seed(options_.seed, "augmentation", epoch));
+    while (step_ / batches_ == epoch && timetable_.done() < 1) {
+      step(images, std::span(order).subspan(step_ % batches_ * batch_size_, batch_size_));
+      const bool goes_on = !progress || progress({"training", timetable_.done(), detail(epoch)});
+      // The caller has yet to score and save the model.
+      const bool ends_long_run = timetable_.done() >= 1 && seconds() > options_.checkpoint.seconds;
+      if (!goes_on || ends_long_run || checkpoints_.is_due())
+        checkpoints_.save([&] { return checkpoint(); });
+      if (!goes_on) throw Cancelled();
+    }
+  }
+
+  void step(const Images& images, std::span<const int> members) {
+    Batch batch = batch_of(images, data_, options_.soft_targets.get(), members, wrong_);
+    batch.first_image = static_cast<std::uint32_t>(step_ * batch_size_);
+    const double batch_loss = trainer_->compute_gradients(batch);
+    if (!std::isfinite(batch_loss)) {
+      throw Error(
+          fmt::format("training diverged in epoch {} at a learning-rate of {}; use a lower one",
+                      step_ / batches_ + 1, rate_));
+    }
+    loss_ += (batch_loss - loss_) / static_cast<double>(step_ % batches_ + 1);
+    trainer_->update(rate_ *
+                     rate_factor(options_.recipe.schedule, timetable_.middle_of_next_step()));
+    timetable_.after_step(++step_);
+    watch_.after_step(wrong_, timetable_);
+    pruner_.after_step(*trainer_, timetable_.done());
+  }
+
+  [[nodiscard]] std::string detail(std::int64_t epoch) const {
+    const std::string& failure = checkpoints_.failure();
+    return fmt::format("epoch {}/{:g}, loss {:.4f}{}{}", epoch + 1, epochs_, loss_,
+                       failure.empty() ? "" : ", no checkpoint: ", failure);
+  }
+
+  [[nodiscard]] double seconds() const {
+    return resumed_seconds_ + std::chrono::duration<double>(Clock::now() - start_).count();
+  }
+
+  void numbers(const auto& visit) {
+    visit("loss", loss_);
+    pruner_.numbers(visit);
+    watch_.numbers(visit);
+    timetable_.numbers(visit);
+  }
+
+  Checkpoint checkpoint() {
+    Checkpoint now{trainer_->state(), {{"seconds", seconds()}}};
+    numbers([&](const std::string& name, double value) { now.numbers[name] = value; });
+    return now;
+  }
+
+  void resume() {
+    const std::optional<Checkpoint> saved = checkpoints_.load();
+    if (!saved || saved->trainer.steps < 1 || saved->trainer.steps > steps_) return;
+    bool is_whole = saved->numbers.contains("seconds");
+    numbers([&](const std::string& name, double) { is_whole &= saved->numbers.contains(name); });
+    if (!is_whole) return;
+    try {
+      trainer_->restore(saved->trainer);
+    } catch (const Error&) {
+      return;
+    }
+    numbers([&](const std::string& name, double& value) { value = saved->numbers.at(name); });
+    step_ = saved->trainer.steps;
+    resumed_seconds_ = saved->numbers.at("seconds");
+  }
+
+  Clock::time_point start_ = Clock::now();
+  const Dataset& data_;
+  const FitOptions& options_;
+  int batch_size_;
+  // In an epoch.
+  std::int64_t batches_;
+  double epochs_;
+  std::int64_t steps_;
+  double rate_;
+  Images clean_;
+  std::unique_ptr<Trainer> trainer_;
+  GradualPruner pruner_;
+  ErrorWatch watch_;
+  Timetable timetable_;
+  CheckpointFile checkpoints_;
+  std::vector<std::uint8_t> wrong_;
+  std::int64_t step_ = 0;
+  double loss_ = 0;
+  double resumed_seconds_ = 0;
 };
 
 }  // namespace
@@ -116,17 +233,8 @@ void require_match(const Model& model, const Dataset& data) {
         "the model has {} classes, but the data has {}; use data like that which it was made for",
         model.graph.classes(), data.classes()));
   }
-  const std::vector<std::string>& names = data.description().class_names;
-  if (names != model.class_names && std::ranges::is_permutation(names, model.class_names)) {
-    throw Error(fmt::format("the data has the model's classes in another order; number them as {}",
-                            fmt::join(model.class_names, ", ")));
-  }
-  const std::vector<std::string>& features = data.description().feature_names;
-  if (features != model.feature_names &&
-      std::ranges::is_permutation(features, model.feature_names)) {
-    throw Error(fmt::format("the data has the model's features in another order; put them as {}",
-                            fmt::join(model.feature_names, ", ")));
-  }
+  require_same_order("classes", model.class_names, data.description().class_names, "number");
+  require_same_order("features", model.feature_names, data.description().feature_names, "put");
 }
 
 void validate(const Model& model, const Dataset& data, const FitOptions& options) {
@@ -154,7 +262,6 @@ void validate(const Model& model, const Dataset& data, const FitOptions& options
 
 FitSummary fit(const TrainerFactory& backend, Model model, const Dataset& data,
                const FitOptions& options, const ProgressCallback& progress) {
-  const auto start = Clock::now();
   validate(model, data, options);
   if (!model.trained) {
     model = initialize(std::move(model), options.seed);
@@ -162,63 +269,17 @@ FitSummary fit(const TrainerFactory& backend, Model model, const Dataset& data,
     if (model.class_names.empty()) model.class_names = data.description().class_names;
     if (model.feature_names.empty()) model.feature_names = data.description().feature_names;
   }
-  const Recipe& recipe = options.recipe;
-  const int batch_size = std::min(recipe.batch_size, data.size());
-  const std::int64_t batches = (data.size() + batch_size - 1) / batch_size;
-  const double epochs = epochs_of(recipe, data.size());
-  const double rate = peak_rate(recipe, model.imported);
-  const Images clean = preprocessed(data, model.preprocessing);
-  const auto trainer = backend(model.graph, {.batch_size = batch_size,
-                                             .update = update_rule(recipe),
-                                             .seed = derive_seed(options.seed, "dropout"),
-                                             .execution = options.execution,
-                                             .weight_types = options.weight_types});
-  GradualPruner pruner(model.graph, options.prune);
-  ErrorWatch watch(options.cutoffs.hopeless);
-  Timetable timetable(std::max(std::llround(static_cast<double>(batches) * epochs), 1LL),
-                      options.cutoffs.seconds);
-  std::vector<std::uint8_t> wrong(batch_size);
-  double loss = 0;
-  std::int64_t step = 0;
-  for (int epoch = 0; timetable.done() < 1; ++epoch) {
-    const std::vector<int> order =
-        epoch_order(data.size(), batches * batch_size, derive_seed(options.seed, "order", epoch));
-    const Images images = augmented(clean, augmentation_for(recipe, data),
-                                    derive_seed(options.seed, "augmentation", epoch));
-    for (std::int64_t index = 0; index < batches && timetable.done() < 1; ++index, ++step) {
-      Batch batch = batch_of(images, data, options.soft_targets.get(),
-                             std::span(order).subspan(index * batch_size, batch_size), wrong);
-      batch.first_image = static_cast<std::uint32_t>(step * batch_size);
-      const double batch_loss = trainer->compute_gradients(batch);
-      if (!std::isfinite(batch_loss)) {
-        throw Error(
-            fmt::format("training diverged in epoch {} at a learning-rate of {}; use a lower one",
-                        epoch + 1, rate));
-      }
-      loss += (batch_loss - loss) / static_cast<double>(index + 1);
-      trainer->update(rate * rate_factor(recipe.schedule, timetable.middle_of_next_step()));
-      timetable.step();
-      watch.after_step(wrong, timetable);
-      pruner.after_step(*trainer, timetable.done());
-      if (progress) {
-        report(progress, {"training", timetable.done(),
-                          fmt::format("epoch {}/{:g}, loss {:.4f}", epoch + 1, epochs, loss)});
-      }
-    }
-  }
+  Training training(backend, model, data, options);
+  FitSummary summary = training.run(progress);
 
-  model.graph = trainer->graph();
+  model.graph = training.graph();
   model.temperature = 1;
   model.trained = true;
   verify(model);
-  if (options.prune.method == Pruning::channels) model = remove_unread_channels(std::move(model));
-  return {.model = std::move(model),
-          .loss = loss,
-          .images = step * batch_size,
-          .seconds = std::chrono::duration<double>(Clock::now() - start).count(),
-          .errors = watch.errors(),
-          .stopped_early = timetable.hurried(),
-          .platform = trainer->platform()};
+  summary.model = options.prune.method == Pruning::channels
+                      ? remove_unread_channels(std::move(model))
+                      : std::move(model);
+  return summary;
 }
 
 }  // namespace bnnopt

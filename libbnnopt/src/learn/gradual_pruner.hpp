@@ -14,6 +14,12 @@ class GradualPruner {
   /// Call it after each update, with the share of the run that is done.
   void after_step(Trainer& trainer, double done);
 
+  /// What a checkpoint keeps.
+  void numbers(const auto& visit) {
+    visit("ramp_left", last_left_);
+    visit("steps_since_pruning", steps_since_last_);
+  }
+
  private:
   /// `left` is the share of the ramp that lies ahead.
   [[nodiscard]] Masks masks_with_regrowth(const Trainer& trainer, double left) const;
@@ -22,7 +28,7 @@ class GradualPruner {
   /// The share of the multiply-accumulates that the run starts with.
   double first_density_;
   double last_left_ = 1;
-  int steps_since_last_ = 0;
+  double steps_since_last_ = 0;
 };
 
 }  // namespace bnnopt

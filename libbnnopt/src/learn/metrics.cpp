@@ -8,6 +8,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "base/argmax.hpp"
 #include "bnnopt/base/error.hpp"
 #include "bnnopt/learn/predictor.hpp"
 
@@ -37,9 +38,7 @@ std::vector<double> scores(const Tensor& probabilities, std::span<const int> lab
   return result;
 }
 
-double is_right(std::span<const float> row, int label) {
-  return std::ranges::max_element(row) - row.begin() == label ? 1 : 0;
-}
+double is_right(std::span<const float> row, int label) { return argmax(row) == label ? 1 : 0; }
 
 double entropy_of(std::span<const float> row) {
   double entropy = 0;

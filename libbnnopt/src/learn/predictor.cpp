@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "bnnopt/ir/verify.hpp"
+#include "data/slice.hpp"
 #include "learn/softmax.hpp"
 
 namespace bnnopt {
@@ -47,13 +48,10 @@ void Predictor::run(const Images& images, const Sampling& sampling,
   constexpr int images_per_report = 1024;
   for (int first = 0; first < images.count; first += images_per_report) {
     const int count = std::min(images_per_report, images.count - first);
-    evaluator_->run(
-        {images.shape, count,
-         [&](int index, std::span<float> values) { images.read(first + index, values); }},
-        {sampling.seed, sampling.first_image + first},
-        [&](int image, int exit, std::span<const float> logits) {
-          return sink(first + image, exit, logits);
-        });
+    evaluator_->run(slice_of(images, first, count), {sampling.seed, sampling.first_image + first},
+                    [&](int image, int exit, std::span<const float> logits) {
+                      return sink(first + image, exit, logits);
+                    });
     report(progress, {"predicting", static_cast<double>(first + count) / images.count, {}});
   }
 }

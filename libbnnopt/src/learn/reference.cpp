@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "bnnopt/ir/verify.hpp"
+#include "data/slice.hpp"
 
 namespace bnnopt {
 
@@ -32,8 +33,7 @@ class ReferenceEvaluator : public Evaluator {
   void run(const Images& images, const Sampling& sampling, const LogitSink& sink) override {
     require_shape(graph_.input_shape(), images.shape);
     for (int image = 0; image < images.count; ++image) {
-      const Images one{images.shape, 1,
-                       [&](int /*index*/, std::span<float> values) { images.read(image, values); }};
+      const Images one = slice_of(images, image, 1);
       PassKey pass{.seed = sampling.seed, .first_image = sampling.first_image + image};
       std::vector<Values> values = interpret(graph_, one, pass);
       std::vector<std::vector<float>> logits(graph_.exits());

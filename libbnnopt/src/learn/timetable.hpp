@@ -17,10 +17,13 @@ class Timetable {
   [[nodiscard]] double middle_of_next_step() const { return std::min(done_ + 0.5 / steps_, 1.0); }
   [[nodiscard]] bool hurried() const { return speed_ > 1; }
 
-  void step() {
-    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
-    const double spent = std::max(++taken_ / steps_, elapsed.count() / seconds_);
-    done_ = std::min(hurried_from_ + speed_ * (spent - hurried_from_), 1.0);
+  /// `taken` counts all steps of the run.
+  void after_step(std::int64_t taken) {
+    const auto now = std::chrono::steady_clock::now();
+    time_spent_ += std::chrono::duration<double>(now - last_).count() / seconds_;
+    last_ = now;
+    const double spent = std::max(static_cast<double>(taken) / steps_, time_spent_);
+    done_ = std::clamp(hurried_from_ + speed_ * (spent - hurried_from_), 0.0, 1.0);
   }
   /// Gets through the rest in an eighth of the steps.
   void hurry() {
@@ -28,11 +31,20 @@ class Timetable {
     speed_ = 8;
   }
 
+  /// What a checkpoint keeps.
+  void numbers(const auto& visit) {
+    visit("time_spent", time_spent_);
+    visit("done", done_);
+    visit("hurried_from", hurried_from_);
+    visit("speed", speed_);
+  }
+
  private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
   double steps_;
   double seconds_;
-  double taken_ = 0;
+  /// A share, so that a resumed run may have another limit.
+  double time_spent_ = 0;
   double done_ = 0;
   double hurried_from_ = 0;
   double speed_ = 1;

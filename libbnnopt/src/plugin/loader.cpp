@@ -45,6 +45,7 @@ void load_plugin(Registry& registry, const fs::path& path) {
   try {
     Registry extended = registry;
     open_module(path).register_with(extended);
+    extended.modules.push_back(fs::absolute(path));
     registry = std::move(extended);
   } catch (const Error& error) {
     throw Error(fmt::format("cannot load the plugin '{}': {}", path.string(), error.what()));

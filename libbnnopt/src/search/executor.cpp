@@ -13,11 +13,12 @@
 #include <thread>
 #include <utility>
 
+#include "search/workers.hpp"
+
 namespace bnnopt {
 
 namespace {
 
-constexpr int max_workers = 1024;
 constexpr std::chrono::milliseconds report_interval{50};
 
 // Returns nothing if the trial was cancelled.
@@ -134,9 +135,7 @@ class ThreadExecutor final : public Executor {
 }  // namespace
 
 std::unique_ptr<Executor> make_local_executor(int workers, TrialFunction function) {
-  if (workers < 1 || workers > max_workers) {
-    throw Error(fmt::format("workers is {}; use 1 to {}", workers, max_workers));
-  }
+  validate_workers(workers);
   if (workers == 1) return std::make_unique<InlineExecutor>(std::move(function));
   return std::make_unique<ThreadExecutor>(workers, std::move(function));
 }

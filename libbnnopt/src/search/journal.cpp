@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 #include <sys/file.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include <cerrno>
 #include <system_error>
 #include <utility>
 
+#include "base/checksum.hpp"
+#include "base/durable.hpp"
 #include "bnnopt/base/error.hpp"
 #include "bnnopt/base/files.hpp"
 
@@ -19,8 +20,7 @@ namespace {
 constexpr std::string_view line_start = R"({"crc32":")";
 
 std::string line_of(std::string_view record) {
-  const uLong checksum = crc32_z(0, reinterpret_cast<const Bytef*>(record.data()), record.size());
-  return fmt::format("{}{:08x}\",\"record\":{}}}\n", line_start, checksum, record);
+  return fmt::format("{}{}\",\"record\":{}}}\n", line_start, Checksum().add(record).text(), record);
 }
 
 Error cannot_write(const std::filesystem::path& path) {
@@ -60,13 +60,9 @@ Journal::Journal(std::filesystem::path path, Access access)
 void Journal::append(std::string_view record) {
   const std::string line = line_of(record);
   const int file = fileno(file_.get());
-  if (ftruncate(file, static_cast<off_t>(size_)) != 0) throw cannot_write(path_);
-  for (std::string_view rest = line; !rest.empty();) {
-    const ssize_t written = write(file, rest.data(), rest.size());
-    if (written < 0) throw cannot_write(path_);
-    rest.remove_prefix(written);
-  }
-  if (fsync(file) != 0) throw cannot_write(path_);
+  if (ftruncate(file, static_cast<off_t>(size_)) != 0 || !write_and_sync(file, line))
+    throw cannot_write(path_);
+  if (size_ == 0) sync_folder(path_.parent_path());
   size_ += line.size();
 }
 

@@ -11,31 +11,14 @@
 #include "base/checked_json.hpp"
 #include "bnnopt/base/error.hpp"
 #include "bnnopt/base/files.hpp"
-#include "bnnopt/base/names.hpp"
 #include "search/journal.hpp"
+#include "search/trial_json.hpp"
 
 namespace bnnopt {
 
 namespace fs = std::filesystem;
 using Json = CheckedJson;
 
-}  // namespace bnnopt
-
-// The journal holds enums by name, so that their order may change.
-template <class Enum>
-  requires std::same_as<Enum, bnnopt::TrialState> || std::same_as<Enum, bnnopt::Spacing> ||
-           std::same_as<Enum, bnnopt::Relation>
-struct bnnopt::CheckedSerializer<Enum> {
-  static void to_json(bnnopt::Json& json, Enum value) { json = bnnopt::name_of(value); }
-  static void from_json(const bnnopt::Json& json, Enum& value) {
-    value = bnnopt::from_name<Enum>("name", json.get<std::string>());
-  }
-};
-
-namespace bnnopt {
-
-BNNOPT_JSON_OPTIONAL_FIELDS(Trial, number, state, params, metrics, identity, message, seconds,
-                            origin, plan)
 BNNOPT_JSON_OPTIONAL_FIELDS(Dimension, name, low, high, spacing, digits, choices)
 BNNOPT_JSON_FIELDS(SearchSpace, dimensions)
 BNNOPT_JSON_FIELDS(Term, metric, weight, worst, best, logarithmic)
@@ -105,39 +88,46 @@ struct Study::State {
   }
 
   // New changes and replayed ones take this one path, so a resumed study is the one that stopped.
-  void apply(const Json& record) {
+  // A record counts only once it has proved readable and `keep` has returned.
+  void apply(const Json& record, const auto& keep) {
+    const auto set = [&](auto& target, auto value) {
+      keep();
+      target = std::move(value);
+    };
     const auto kind = record.at("kind").get<std::string>();
-    if (kind == "study") settings = record.at("settings").get<Settings>();
-    if (kind == "environment") environment = record.at("environment").get<Settings>();
+    if (kind == "study") set(settings, record.at("settings").get<Settings>());
+    if (kind == "environment") set(environment, record.at("environment").get<Settings>());
     if (kind == "setup") {
       auto given = record.at("setup").get<OptimizerSetup>();
       validate(given.space);
       validate(given.objective);
-      setup = std::move(given);
+      set(setup, std::move(given));
     }
-    if (kind == "note") notes[record.at("name")] = record.at("values").get<NamedValues>();
+    if (kind == "note") {
+      auto values = record.at("values").get<NamedValues>();
+      keep();
+      notes[record.at("name")] = std::move(values);
+    }
     if (kind != "trial") return;
     auto trial = record.at("trial").get<Trial>();
     const int least = trial.state == TrialState::rejected ? -1 : 0;
     if (trial.number < least || trial.number == std::numeric_limits<int>::max())
       throw Error(fmt::format("a trial cannot have the number {}", trial.number));
-    started = std::max(started, trial.number + 1);
+    set(started, std::max(started, trial.number + 1));
     std::erase_if(pending, [&](const Trial& other) { return other.number == trial.number; });
     (trial.state == TrialState::pending ? pending : ended).push_back(std::move(trial));
   }
 
   void write(Json record) {
     record["elapsed"] = seconds();
-    const std::string text = record.dump(-1, ' ', false, Json::error_handler_t::replace);
+    const std::string text = one_line(record);
     // JSON has no NaN, so a record with one throws here, before it can spoil the journal.
-    apply(Json::parse(text));
-    journal.append(text);
+    apply(Json::parse(text), [&] { journal.append(text); });
   }
 
   void change(Json record) {
-    if (!std::exchange(environment_recorded, true)) {
-      write({{"kind", "environment"}, {"environment", environment}});
-    }
+    if (!environment_recorded) write({{"kind", "environment"}, {"environment", environment}});
+    environment_recorded = true;
     write(std::move(record));
   }
 
@@ -148,7 +138,7 @@ struct Study::State {
         const Json record = Json::parse(journal.records()[index]);
         if (index == 0) record.at("format_version").get_to(version);
         if (version == format_version) {
-          apply(record);
+          apply(record, [] {});
           record.at("elapsed").get_to(earlier_seconds);
           continue;
         }

@@ -11,6 +11,9 @@ namespace bnnopt {
 /// Whether a folder of the PATH holds a program of this name.
 [[nodiscard]] bool is_on_path(const std::string& name);
 
+/// The last line of a log that is not blank, cut to fit a message. Empty if there is none.
+[[nodiscard]] std::string last_line_of(const std::filesystem::path& log);
+
 /// Another program, started without a shell, so its arguments reach it as they are.
 class Process {
  public:
@@ -27,6 +30,8 @@ class Process {
   int wait();
   /// The same, or nothing if it is still running after `timeout`.
   std::optional<int> wait_for(std::chrono::milliseconds timeout);
+  /// Sends SIGTERM, if it is still running.
+  void request_stop();
 
  private:
   void collect(int flags);

@@ -71,8 +71,7 @@ struct ExitMetrics {
   bool operator==(const ExitMetrics&) const = default;
 };
 
-/// All follow the model's exit policy. Those that a study of an earlier release lacks are unset or
-/// empty.
+/// All follow the model's exit policy.
 struct Metrics {
   /// Labelled images, and as many noise images.
   int images = 0;

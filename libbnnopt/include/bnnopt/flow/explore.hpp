@@ -90,6 +90,7 @@ struct DesignResult {
 inline constexpr int default_trials = 40;
 inline constexpr int most_default_trials = 1000;
 inline constexpr int default_finalists = 4;
+inline constexpr int default_cluster_workers = 8;
 
 struct ExploreOptions {
   /// Holds the study: new, empty, or that of an earlier call, which is then resumed.
@@ -106,12 +107,23 @@ struct ExploreOptions {
   /// are set, it decides how long runs are, and a network too slow for it is narrowed first.
   /// Otherwise runs are cut to fit. If the baseline could learn nothing, it is refused.
   std::optional<double> minutes;
-  /// Trials that run side by side and share the threads. Only with 1 does a search repeat exactly.
-  int workers = 1;
+  /// Trials, and finalists, that run side by side. Only with 1 does a search repeat exactly. By
+  /// default as many as are fastest on this machine, or `default_cluster_workers`.
+  std::optional<int> workers;
+  /// Where they run. With "threads", in this process, which a crash in one of them ends. With
+  /// "processes", each in a child process. Both share out `training.execution.threads`.
+  ///
+  /// Any other name is a cluster's, in the registry. Its machines must see `folder` and the library
+  /// at the same paths, and each job gets that many threads, or one.
+  ///
+  /// A process or a job has the installed plugins and `Registry::modules`, not those that you link.
+  std::string executor = "threads";
+  /// For a cluster's scheduler, in its own terms, such as "partition=short".
+  std::vector<std::string> job_options;
 
   /// `recipe.epochs` is for the baseline and for each finalist. The parameters of `design`
-  /// that are searched are ignored, as are `soft_targets` and `cutoffs`. `seed` also seeds the
-  /// optimizer.
+  /// that are searched are ignored, as are `soft_targets`, `cutoffs` and `checkpoint.file`. `seed`
+  /// also seeds the optimizer.
   TrainOptions training;
   /// Whether each trial starts from a trained parent, or else from random weights. The parent is
   /// the baseline, or a good earlier trial of similar cost.
@@ -194,7 +206,8 @@ struct ExploreSummary {
 ///
 /// Bad options throw before anything is trained or written. So does a folder that holds other
 /// things, a study of other options or data, or one that is in use. `progress` sees one stage,
-/// whose fraction covers all that this call has to do. Cancelling loses no finished trial.
+/// whose fraction covers all that this call has to do. Cancelling loses no finished trial, and
+/// the runs that it cuts off go on from their checkpoints in the next call.
 [[nodiscard]] ExploreSummary explore(const Registry& registry, const Model& network,
                                      const Splits& splits, const ExploreOptions& options,
                                      const ProgressCallback& progress = {});

@@ -15,6 +15,7 @@ struct TrainOptions {
   /// To distil from a teacher: its `soft_targets` for the training images.
   std::shared_ptr<const Tensor> soft_targets;
   Cutoffs cutoffs;
+  Checkpointing checkpoint;
   /// Whether to fit a temperature on the validation images.
   bool calibrate = true;
   /// See `CalibrationOptions`.

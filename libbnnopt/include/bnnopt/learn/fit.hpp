@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <filesystem>
 #include <limits>
 #include <memory>
 #include <string>
@@ -16,9 +17,9 @@
 namespace bnnopt {
 
 /// Shares of a run at which it may be given up.
-inline constexpr std::array checkpoints{0.25, 0.5};
-/// For each checkpoint, the share of the latest training images that were misclassified.
-using CheckpointErrors = std::array<double, checkpoints.size()>;
+inline constexpr std::array milestones{0.25, 0.5};
+/// For each milestone, the share of the latest training images that were misclassified.
+using MilestoneErrors = std::array<double, milestones.size()>;
 
 /// What may end a run before its epochs do. The learning rate and the pruning then run their whole
 /// course in fewer steps, so the model is complete either way.
@@ -26,7 +27,19 @@ struct Cutoffs {
   /// A run that this cuts short does not repeat exactly.
   double seconds = std::numeric_limits<double>::infinity();
   /// Above one of these, the rest of the run takes an eighth of its steps.
-  CheckpointErrors hopeless{1, 1};
+  MilestoneErrors hopeless{1, 1};
+};
+
+/// Lets a run that was cancelled or killed go on where it was, to the same bits.
+struct Checkpointing {
+  /// None if empty. A file of another run, or a damaged one, is ignored and replaced. It outlasts
+  /// the run, so delete it once you have saved the model.
+  std::filesystem::path file;
+  /// Between two checkpoints; more if writing them would take over a hundredth of the time. There
+  /// is also one on cancelling. With 0, there is one after every step.
+  double seconds = 10;
+  /// Any text that changes with the data. If empty, a checksum is computed when it is first needed.
+  std::string data_checksum;
 };
 
 struct FitOptions {
@@ -37,6 +50,7 @@ struct FitOptions {
   /// A teacher's probabilities as [images, classes], if any; see `classification_loss`.
   std::shared_ptr<const Tensor> soft_targets;
   Cutoffs cutoffs;
+  Checkpointing checkpoint;
   /// See `TrainerOptions`.
   WeightTypes weight_types;
   /// For initial weights, the order of the images, augmentation and dropout.
@@ -50,7 +64,9 @@ struct FitSummary {
   double loss = 0;
   std::int64_t images = 0;
   double seconds = 0;
-  CheckpointErrors errors{};
+  /// The part of `seconds` that earlier calls took, if this one went on from their checkpoint.
+  double resumed_seconds = 0;
+  MilestoneErrors errors{};
   /// Whether the run was found hopeless.
   bool stopped_early = false;
   /// `Trainer::platform()`.

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -60,6 +61,14 @@ struct Batch {
   std::uint32_t first_image = 0;
 };
 
+/// All that training has changed in a trainer.
+struct TrainerState {
+  /// Each is a `compute_gradients` and its `update`.
+  std::int64_t steps = 0;
+  /// Weights, masks and the optimizer's means, in a form that suits any CPU and thread count.
+  std::map<std::string, Tensor> tensors;
+};
+
 /// Trains one network, batch by batch. Weights and optimizer state stay inside the backend. Equal
 /// calls with an equal thread count give equal bits.
 class Trainer {
@@ -80,6 +89,13 @@ class Trainer {
   /// The square of each weight's running mean gradient, up to one factor. Pruned weights have it
   /// too.
   [[nodiscard]] virtual Saliency demand() const = 0;
+
+  /// For a checkpoint, between two steps.
+  [[nodiscard]] virtual TrainerState state() const = 0;
+  /// Goes on as the trainer that gave `state` would, which was made from the same graph and
+  /// options. Throws `Error`, and changes nothing, if the state is not of this kind of trainer and
+  /// graph.
+  virtual void restore(const TrainerState& state) = 0;
 
   /// The network as trained so far.
   [[nodiscard]] virtual Graph graph() const = 0;

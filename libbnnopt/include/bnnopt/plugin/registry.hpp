@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <string>
@@ -16,9 +17,11 @@ namespace bnnopt {
 
 class DataReader;
 class Emitter;
+class Executor;
 class ModelFormat;
 class Optimizer;
 class Reporter;
+struct JobOptions;
 struct OptimizerSetup;
 
 /// What the plugins offer of one kind, by name.
@@ -40,25 +43,33 @@ class Catalog {
 
   /// The entry called `name` or, for an empty name, the first that was added.
   /// Throws an `Error` that lists the names if there is none.
-  [[nodiscard]] const Entry& get(std::string_view name = {}) const {
-    if (entries_.empty()) {
-      throw Error("no " + kind_ + " is registered; link or load a plugin that offers one");
-    }
-    if (name.empty()) return entries_.front().second;
-    std::vector<std::string_view> names;
-    names.reserve(entries_.size());
-    for (const auto& entry : entries_) names.emplace_back(entry.first);
-    return entries_[find_name(kind_, name, names)].second;
+  [[nodiscard]] const Entry& get(std::string_view name = {}) const { return find(name).second; }
+  /// The name under which that entry was added.
+  [[nodiscard]] const std::string& name(std::string_view name = {}) const {
+    return find(name).first;
   }
 
   [[nodiscard]] const Entries& entries() const { return entries_; }
 
  private:
+  [[nodiscard]] const std::pair<std::string, Entry>& find(std::string_view name) const {
+    if (entries_.empty()) {
+      throw Error("no " + kind_ + " is registered; link or load a plugin that offers one");
+    }
+    if (name.empty()) return entries_.front();
+    std::vector<std::string_view> names;
+    names.reserve(entries_.size());
+    for (const auto& entry : entries_) names.emplace_back(entry.first);
+    return entries_[find_name(kind_, name, names)];
+  }
+
   std::string kind_;
   Entries entries_;
 };
 
 using OptimizerFactory = std::function<std::unique_ptr<Optimizer>(const OptimizerSetup&)>;
+/// For a cluster, whose jobs each have cores of their own.
+using ExecutorFactory = std::function<std::unique_ptr<Executor>(const JobOptions&)>;
 
 /// All that the core can ask of backends. A plugin is one function, `register_x(Registry&)`, that
 /// adds to it: call that when linking the plugin, or let the loader do so.
@@ -66,10 +77,13 @@ struct Registry {
   Catalog<TrainerFactory> trainers{"trainer"};
   Catalog<EvaluatorFactory> evaluators{"evaluator"};
   Catalog<OptimizerFactory> optimizers{"optimizer"};
+  Catalog<ExecutorFactory> executors{"executor"};
   Catalog<std::shared_ptr<const DataReader>> readers{"data reader"};
   Catalog<std::shared_ptr<const ModelFormat>> formats{"model format"};
   Catalog<std::shared_ptr<const Emitter>> emitters{"emitter"};
   Catalog<std::shared_ptr<const Reporter>> reporters{"reporter"};
+  /// The modules that the loader has added, for a worker process to load too.
+  std::vector<std::filesystem::path> modules;
 };
 
 }  // namespace bnnopt

@@ -20,7 +20,8 @@ struct OptimizerSetup {
 
 struct Proposal {
   NamedValues params;
-  /// A word for how the point was chosen, which the study records.
+  /// A word for how the point was chosen, which the study records. "model" stands for a choice that
+  /// rests on the results so far; `explore` follows each such point up when it seeks a whole front.
   std::string origin;
 };
 

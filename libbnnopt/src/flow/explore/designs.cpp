@@ -8,8 +8,8 @@
 
 #include "bnnopt/analysis/cost.hpp"
 #include "flow/explore/goal.hpp"
-#include "flow/explore/settings.hpp"
 #include "flow/explore/space.hpp"
+#include "ir/graph_checksum.hpp"
 
 namespace bnnopt::exploration {
 
@@ -49,6 +49,7 @@ Designs::Designs(const Model& network, const ExploreOptions& options, double bas
       space_(space_of(network, options, baseline_scale)) {
   fixed_.soft_targets = {};
   fixed_.cutoffs = {};
+  fixed_.checkpoint = {};
   // Leaving early saves no cycles.
   if (counts_cycles_ && !fixed_.design.exit_threshold) fixed_.design.exit_threshold = 1;
   const Range samples =
@@ -143,9 +144,9 @@ Screening Designs::screen(const NamedValues& params) const {
   const Design& design = training.design;
   const Graph graph = preview(*network_, design).graph;
   Cost cost = cost_of(graph, training.samples);
-  Screening screening{
-      .identity = fmt::format("{}-{}", structure_digest(graph), cost.flop / training.samples),
-      .expected = costs_of(cost)};
+  Screening screening{.identity = fmt::format("{}-{}", checksum_of(graph, false).text(),
+                                              cost.flop / training.samples),
+                      .expected = costs_of(cost)};
   for (const OwnDimension& own : own_) {
     screening.identity += fmt::format("-{}", params.at(own.dimension.name));
   }

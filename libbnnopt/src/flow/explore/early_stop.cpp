@@ -12,24 +12,24 @@ constexpr int least_trials = 5;
 // Keeps a ratio of two errors near 0 from being all chance.
 constexpr double error_resolution = 0.005;
 
-std::string key_of(std::size_t checkpoint) { return fmt::format("error.{}", checkpoint); }
+std::string key_of(std::size_t milestone) { return fmt::format("error.{}", milestone); }
 
 }  // namespace
 
-void add_errors(NamedValues& values, const CheckpointErrors& errors) {
+void add_errors(NamedValues& values, const MilestoneErrors& errors) {
   for (std::size_t at = 0; at < errors.size(); ++at) values[key_of(at)] = errors.at(at);
 }
 
-CheckpointErrors errors_in(const NamedValues& values) {
-  CheckpointErrors errors = Cutoffs().hopeless;
+MilestoneErrors errors_in(const NamedValues& values) {
+  MilestoneErrors errors = Cutoffs().hopeless;
   for (std::size_t at = 0; at < errors.size(); ++at) {
     if (values.contains(key_of(at))) errors.at(at) = values.at(key_of(at));
   }
   return errors;
 }
 
-CheckpointErrors hopeless_errors(std::span<const Trial> trials, double floor) {
-  CheckpointErrors worst{};
+MilestoneErrors hopeless_errors(std::span<const Trial> trials, double floor) {
+  MilestoneErrors worst{};
   worst.fill(1 - floor);
   int whole_runs = 0;
   for (const Trial& trial : trials) {

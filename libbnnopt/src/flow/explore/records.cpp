@@ -1,7 +1,5 @@
 #include "flow/explore/records.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "base/checked_cast.hpp"
@@ -19,14 +17,6 @@ NamedValues values_in(const Study& study, const std::string& note) {
 }
 
 }  // namespace
-
-std::string trial_run(int number) { return fmt::format("trial-{:04}", number); }
-
-std::string finalist_run(int number) { return fmt::format("finalist-{:04}", number); }
-
-std::filesystem::path model_path(const std::filesystem::path& folder, const std::string& run) {
-  return folder / "models" / (run + ".bnn");
-}
 
 Lengths lengths_in(const Study& study) { return lengths_of(values_in(study, lengths_note)); }
 

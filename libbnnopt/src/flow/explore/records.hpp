@@ -9,16 +9,10 @@
 
 #include "bnnopt/flow/explore.hpp"
 #include "bnnopt/search/study.hpp"
+#include "flow/explore/folder.hpp"
 #include "flow/explore/lengths.hpp"
 
 namespace bnnopt::exploration {
-
-// A run's name serves for its note in the study and for its model file.
-inline constexpr const char* baseline_run = "baseline";
-[[nodiscard]] std::string trial_run(int number);
-[[nodiscard]] std::string finalist_run(int number);
-[[nodiscard]] std::filesystem::path model_path(const std::filesystem::path& folder,
-                                               const std::string& run);
 
 /// The note with the lengths of the runs.
 inline constexpr const char* lengths_note = "lengths";

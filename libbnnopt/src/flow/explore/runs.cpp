@@ -7,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "bnnopt/base/threads.hpp"
 #include "bnnopt/hardware/forecast.hpp"
 #include "bnnopt/ir/model_file.hpp"
 #include "bnnopt/search/executor.hpp"
@@ -36,39 +35,37 @@ TrainSummary only_score(const Registry& registry, Model model, const Splits& spl
 
 }  // namespace
 
-NamedValues perform(const Registry& registry, Model start, const Splits& splits,
-                    const ExploreOptions& search, Run run, const ProgressCallback& progress) {
+NamedValues perform(const Registry& registry, const Splits& splits, Run run,
+                    const std::filesystem::path& model, const ProgressCallback& progress) {
   const auto started = Clock::now();
-  TrainOptions& options = run.training;
-  options.execution.threads = std::max(resolve_threads(options.execution.threads) / run.workers, 1);
+  const TrainOptions& options = run.training;
   const auto as_one_stage = [&](const Progress& part) {
     const double fraction = part.stage == "training" ? training_share * part.fraction
                                                      : std::lerp(training_share, 1, part.fraction);
-    return progress({{}, fraction, {}});
+    return !progress || progress({{}, fraction, {}});
   };
   TrainSummary summary = (options.recipe.epochs == 0 ? only_score : train)(
-      registry, std::move(start), splits, options, as_one_stage);
+      registry, std::move(run.start), splits, options, as_one_stage);
 
-  if (search.goal.cost == CostMetric::latency) {
-    PlanOptions plan = search.plan;
-    plan.samples = options.samples;
-    const Forecast hardware = forecast(summary.model, plan);
+  if (run.plan) {
+    run.plan->samples = options.samples;
+    const Forecast hardware = forecast(summary.model, *run.plan);
     summary.validation.latency_cycles = hardware.estimate.latency_cycles;
     summary.validation.device_load = hardware.load;
   }
 
   NamedValues values = values_of(summary.validation);
-  values["workers"] = run.workers;
+  values["workers"] = run.sharers;
   values["epochs"] = static_cast<double>(summary.images) / splits.train.size();
   values["stopped_early"] = summary.stopped_early ? 1 : 0;
   values["training_seconds"] = summary.seconds;
-  values["scoring_seconds"] = seconds_since(started) - summary.seconds;
+  values["scoring_seconds"] = seconds_since(started) - (summary.seconds - summary.resumed_seconds);
   add_errors(values, summary.errors);
   for (const auto& [name, value] : values) {
     if (!std::isfinite(value)) throw Error("training diverged; use a lower learning-rate");
   }
   try {
-    save_model(summary.model, run.model);
+    save_model(summary.model, model);
   } catch (const Error& error) {
     throw SearchFault(error.what());
   }

@@ -1,11 +1,13 @@
 #include "flow/explore/search.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <set>
-#include <system_error>
+#include <span>
 #include <utility>
 
 #include "bnnopt/base/files.hpp"
@@ -20,6 +22,7 @@ namespace {
 
 // Estimates of time are stretched by this, since the machine's load changes.
 constexpr double time_margin = 1.15;
+constexpr double cluster_run_share = 0.8;
 constexpr double probe_share = 0.005;
 constexpr double longest_probe_seconds = 2;
 
@@ -38,23 +41,20 @@ std::optional<int> trial_budget(const ExploreOptions& options, const SearchSpace
   return points && *points <= most_default_trials ? static_cast<int>(*points) : default_trials;
 }
 
-// A file that stays does not warrant ending the search.
-void discard(const std::filesystem::path& model) {
-  std::error_code ignored;
-  std::filesystem::remove(model, ignored);
-}
-
 }  // namespace
 
 Search::Search(const Registry& registry, const Splits& splits, const ExploreOptions& options,
-               Study& study, const ProgressCallback& progress)
+               Study& study, int workers, const ProgressCallback& progress)
     : registry_(registry),
       splits_(splits),
       options_(options),
       study_(study),
+      workers_(registry, splits, options, study, workers),
       pace_(study, options.minutes, progress) {}
 
 ExploreSummary Search::run(Designs designs) {
+  workers_.require_ready();
+  discard_partial_files(options_.folder);
   const auto resumed_trials = static_cast<int>(finished_trials(study_).size());
   trials_ = trial_budget(options_, designs.space());
   lengths_ = plan(designs);
@@ -85,6 +85,7 @@ ExploreSummary Search::run(Designs designs) {
     train_finalists(trials, records);
     if (options_.minutes) study_.add_note(spent_note, budget);
   }
+  discard_working_files(options_.folder, study_);
   ExploreSummary summary = report(records);
   summary.resumed_trials = resumed_trials;
   summary.exhausted = reason == StopReason::exhausted;
@@ -106,14 +107,15 @@ Lengths Search::plan(const Designs& designs) {
 Metrics Search::train_baseline(const Designs& designs) {
   if (const auto known = study_.note(baseline_run)) return metrics_of(*known);
   const double epochs = designs.network().trained ? 0 : lengths_.baseline.epochs;
-  Run run{.training = designs.baseline(), .model = model_path(options_.folder, baseline_run)};
+  Run run{designs.network(), designs.baseline()};
   run.training.recipe.epochs = epochs;
   run.training.cutoffs.seconds = lengths_.baseline.seconds;
-  const NamedValues values = perform(registry_, designs.network(), splits_, options_,
-                                     std::move(run), pace_.step("the baseline", epochs));
+  const NamedValues values =
+      workers_.perform_here(baseline_run, std::move(run), pace_.step("the baseline", epochs));
   // Only now, so that a study that stopped before this is planned anew for its new budget.
   study_.add_note(lengths_note, values_of(lengths_));
   study_.add_note(baseline_run, values);
+  discard(checkpoint_path(options_.folder, baseline_run));
   pace_.advance(epochs);
   return metrics_of(values);
 }
@@ -150,18 +152,24 @@ StopReason Search::run_trials(Trials& trials, const Records& records, const Opti
                       lengths_.trial.epochs);
   };
   look_ahead();
-  const bool has_trials_left = !trials_ || std::ssize(finished_trials(study_)) < *trials_;
+  const auto is_due = [&](int number) { return !trials_ || number < *trials_; };
+  const bool has_trials_left =
+      is_due(study_.started()) || std::ranges::any_of(study_.pending(), is_due, &Trial::number);
   if (pace_.seconds_left() <= reserved_seconds) return StopReason::stopped;
   if (has_trials_left) trials.prepare(pace_.step("asking the baseline"));
 
   const auto executor =
-      make_local_executor(options_.workers, std::bind_front(&Trials::run, &trials));
+      workers_.executor(workers_.count(), trial_run,
+                        [&, sharers = workers_.sharers(workers_.count())](const Trial& trial) {
+                          return trials.run_of(trial, sharers);
+                        });
   const OptimizeOptions how{.trials = trials_,
                             .first_guesses = std::move(first_guesses),
                             .follow_up = std::bind_front(&Trials::follow_up, &trials),
                             .screen = std::bind_front(&Trials::screen, &trials),
                             .on_trial = [&](const Trial& trial) {
                               pace_.advance(lengths_.trial.epochs);
+                              discard(checkpoint_path(options_.folder, trial_run(trial.number)));
                               look_ahead();
                               if (options_.on_result) options_.on_result(records.result_of(trial));
                             }};
@@ -178,17 +186,31 @@ void Search::train_finalists(Trials& trials, const Records& records) {
   const std::vector<int> chosen = finalists_among(records.objective(), all);
   const double reserved_seconds = test_seconds(records.objective(), all);
   const std::vector<int> due = untrained(chosen, all);
-  for (auto left = std::ssize(due); const int index : due) {
-    const NamedValues& timing = all.values[index];
+  for (std::span<const int> left = due; !left.empty();) {
+    const auto count = std::min<std::size_t>(workers_.count(), left.size());
     const double rest = pace_.seconds_left() - reserved_seconds;
-    // Its share of the time, or more if that would be shorter than its trial was.
-    const double seconds = std::max(rest / static_cast<double>(left--) - scoring_seconds(timing),
-                                    seconds_alone(timing, "training_seconds"));
-    if (seconds > 0 && seconds <= rest) {
-      trials.prepare(pace_.step("asking the baseline"));
-      train_finalist(trials, records, all.results[index], seconds);
+    const double waves = static_cast<double>(left.size()) / static_cast<double>(count);
+    // On a cluster a smaller wave gets no more cores, and jobs must be queued and started.
+    const double share =
+        workers_.are_a_cluster() ? cluster_run_share * rest / std::ceil(waves) : rest / waves;
+    const int sharers = workers_.sharers(static_cast<int>(count));
+    std::vector<DesignResult> together;
+    double seconds = 0;
+    for (const int index : left.first(count)) {
+      // Its share of the time, or more if that would be shorter than its trial was.
+      const NamedValues& timing = all.values[index];
+      const double own = std::max(share - sharers * scoring_seconds(timing),
+                                  sharers * seconds_alone(timing, "training_seconds"));
+      if (own <= 0 || own > rest) continue;
+      together.push_back(all.results[index]);
+      seconds = std::max(seconds, own);
     }
-    pace_.advance(lengths_.finalist.epochs);
+    if (!together.empty()) {
+      trials.prepare(pace_.step("asking the baseline"));
+      train_side_by_side(trials, records, together, seconds);
+    }
+    pace_.advance(static_cast<double>(count) * lengths_.finalist.epochs);
+    left = left.subspan(count);
   }
 
   // A trial budget ignores the finalists of a smaller one, so that its result has no history. A
@@ -204,27 +226,33 @@ void Search::train_finalists(Trials& trials, const Records& records) {
   }
 }
 
-void Search::train_finalist(const Trials& trials, const Records& records, const DesignResult& trial,
-                            double seconds) {
+void Search::train_side_by_side(const Trials& trials, const Records& records,
+                                const std::vector<DesignResult>& finalists, double seconds) {
   const Length length{lengths_.finalist.epochs, seconds};
-  NamedValues values;
-  DesignResult result{.number = trial.number,
-                      .state = TrialState::failed,
-                      .design = trial.design,
-                      .finalist = true,
-                      .samples = trial.samples,
-                      .params = trial.params};
-  try {
-    values = trials.run_finalist(
-        trial, length, pace_.step(fmt::format("finalist {}", trial.number), length.epochs));
-    result = records.finalist_of(trial, values);
-  } catch (const SearchFault&) {
-    throw;
-  } catch (const Error& error) {
-    result.message = error.what();
+  const auto count = static_cast<int>(finalists.size());
+  const auto executor = workers_.executor(count, finalist_run, [&](const Trial& trial) {
+    return trials.finalist_run_of(trial, length);
+  });
+  std::vector<int> numbers;
+  for (const DesignResult& trial : finalists) {
+    executor->start({.number = trial.number, .params = trial.params, .plan = {{"finalist", 1}}});
+    numbers.push_back(trial.number);
   }
-  study_.add_note(finalist_run(trial.number), values);
-  if (options_.on_result) options_.on_result(result);
+  const ProgressCallback step =
+      pace_.step(fmt::format("finalist {}", fmt::join(numbers, ", ")), count * length.epochs);
+  // A run keeps to its seconds, but a cluster's queue does not.
+  const auto goes_on = [&](const Progress& part) {
+    return step(part) && (!workers_.are_a_cluster() || pace_.seconds_left() > 0);
+  };
+  while (const std::optional<Trial> ended = executor->wait(goes_on)) {
+    study_.add_note(finalist_run(ended->number), ended->metrics);
+    discard(checkpoint_path(options_.folder, finalist_run(ended->number)));
+    DesignResult result = records.result_of(*ended);
+    if (ended->state == TrialState::complete) result = records.finalist_of(result, ended->metrics);
+    result.finalist = true;
+    if (options_.on_result) options_.on_result(result);
+  }
+  pace_.require_not_cancelled();
 }
 
 ExploreSummary Search::report(const Records& records) {
@@ -268,7 +296,8 @@ std::vector<int> Search::untrained(std::vector<int> finalists, const Candidates&
 
 double Search::finalist_seconds(const Objective& objective, const Candidates& trials) const {
   double seconds = 0;
-  for (const int index : untrained(finalists_among(objective, trials), trials)) {
+  const std::vector<int> due = untrained(finalists_among(objective, trials), trials);
+  for (const int index : due) {
     const NamedValues& timing = trials.values[index];
     // A trial that was only scored has no epochs.
     const double epoch_seconds =
@@ -278,6 +307,8 @@ double Search::finalist_seconds(const Objective& objective, const Candidates& tr
         scoring_seconds(timing) +
         std::min(time_margin * lengths_.finalist.epochs * epoch_seconds, lengths_.finalist.seconds);
   }
+  const int together = std::clamp(static_cast<int>(due.size()), 1, workers_.count());
+  seconds *= static_cast<double>(workers_.sharers(together)) / together;
   // A resumed study shares out only the time that is new.
   return std::min(seconds, finalist_share * (study_.note(spent_note) ? pace_.call_seconds()
                                                                      : pace_.budget_seconds()));

@@ -10,6 +10,7 @@
 #include "flow/explore/pace.hpp"
 #include "flow/explore/records.hpp"
 #include "flow/explore/trials.hpp"
+#include "flow/explore/workers.hpp"
 
 namespace bnnopt::exploration {
 
@@ -18,7 +19,7 @@ namespace bnnopt::exploration {
 class Search {
  public:
   Search(const Registry& registry, const Splits& splits, const ExploreOptions& options,
-         Study& study, const ProgressCallback& progress);
+         Study& study, int workers, const ProgressCallback& progress);
 
   /// `designs` are those of the options, which a time budget may narrow.
   [[nodiscard]] ExploreSummary run(Designs designs);
@@ -31,8 +32,8 @@ class Search {
   StopReason run_trials(Trials& trials, const Records& records, const OptimizerSetup& setup,
                         std::vector<NamedValues> first_guesses);
   void train_finalists(Trials& trials, const Records& records);
-  void train_finalist(const Trials& trials, const Records& records, const DesignResult& trial,
-                      double seconds);
+  void train_side_by_side(const Trials& trials, const Records& records,
+                          const std::vector<DesignResult>& finalists, double seconds);
   ExploreSummary report(const Records& records);
 
   /// Positions in `trials`, as are the results.
@@ -49,6 +50,7 @@ class Search {
   const Splits& splits_;
   const ExploreOptions& options_;
   Study& study_;
+  Workers workers_;
   Pace pace_;
   std::optional<int> trials_;
   Lengths lengths_;

@@ -2,15 +2,13 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <charconv>
-#include <span>
-#include <type_traits>
 
 #include "bnnopt/data/split.hpp"
 #include "flow/explore/goal.hpp"
+#include "ir/graph_checksum.hpp"
 
 namespace bnnopt::exploration {
 
@@ -19,50 +17,9 @@ namespace {
 constexpr const char* unset = "the default";
 constexpr const char* strategy_weights = "the strategy's";
 
-class Digest {
- public:
-  void add_all(const auto& values) {
-    const auto bytes = std::as_bytes(std::span(values));
-    if (bytes.empty()) return;
-    crc_ = crc32_z(crc_, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-  }
-  template <class Value>
-    requires std::is_arithmetic_v<Value> || std::has_unique_object_representations_v<Value>
-  void add(const Value& value) {
-    add_all(std::span(&value, 1));
-  }
-  [[nodiscard]] std::string text() const { return fmt::format("{:08x}", crc_); }
-
- private:
-  uLong crc_ = 0;
-};
-
-Digest digest_of(const Graph& graph, bool with_tensors) {
-  Digest digest;
-  const auto add_field = [&]<class Field>(const char* /*name*/, const Field& field) {
-    if constexpr (!std::is_same_v<Field, Tensor>) {
-      digest.add(field);
-    } else if (with_tensors) {
-      digest.add_all(field.values());
-    }
-  };
-  for (const Node& node : graph.nodes) {
-    digest.add_all(node.kind());
-    digest.add_all(node.inputs);
-    digest.add(node.shape);
-    std::visit([&](const auto& op) { op.fields(op, add_field); }, node.op);
-  }
-  digest.add_all(graph.outputs);
-  return digest;
-}
-
-// Training draws an untrained network's weights afresh, so they do not count.
 std::string text_of(const Model& network) {
-  Digest digest = digest_of(network.graph, network.trained);
-  digest.add_all(network.preprocessing.mean);
-  digest.add_all(network.preprocessing.deviation);
   return fmt::format("{} layers, {}, checksum {}", network.graph.size(),
-                     network.trained ? "trained" : "untrained", digest.text());
+                     network.trained ? "trained" : "untrained", checksum_of(network).text());
 }
 
 std::string text_of(const Dataset& data) {
@@ -108,17 +65,15 @@ Settings settings_of(const PlanOptions& plan) {
 
 }  // namespace
 
-std::string structure_digest(const Graph& graph) { return digest_of(graph, false).text(); }
-
-Settings settings_of(const Model& network, const Splits& splits, const ExploreOptions& options,
-                     const SearchSpace& space) {
+Settings settings_of(const Registry& registry, const Model& network, const Splits& splits,
+                     const ExploreOptions& options, const SearchSpace& space) {
   const Goal& goal = options.goal;
   const Weights weights = weights_of(goal);
   const TrainOptions& training = options.training;
   const Recipe& recipe = training.recipe;
   Settings settings{
       {"the network", text_of(network)},
-      {"the training data", text_of(splits.train)},
+      {training_data_setting, text_of(splits.train)},
       {"the validation data", text_of(splits.validation.labelled)},
       {"the test data", text_of(splits.test.labelled)},
       {"the out-of-distribution data", text_of(splits.test.out_of_distribution)},
@@ -158,6 +113,9 @@ Settings settings_of(const Model& network, const Splits& splits, const ExploreOp
       {"calibrate", text_of(training.calibrate)},
       {"samples", text_of(training.samples)},
       {"ece-bins", text_of(training.ece_bins)},
+      {"search-method", registry.optimizers.name(options.optimizer)},
+      {"trainer", registry.trainers.name(training.trainer)},
+      {"evaluator", registry.evaluators.name(training.evaluator)},
       {"precision", text_of(training.execution.precision)},
       {"seed", text_of(training.seed)}};
   if (goal.cost == CostMetric::latency) settings.merge(settings_of(options.plan));

@@ -7,13 +7,14 @@
 
 namespace bnnopt::exploration {
 
-/// A checksum of the layers, their shapes and their attributes, but not of the weights.
-[[nodiscard]] std::string structure_digest(const Graph& graph);
+inline constexpr const char* training_data_setting = "the training data";
 
 /// All that decides what a trial measures or which one comes next, under the options' names.
-/// Budgets, finalists, workers and threads may change between calls, so they are not among it.
-[[nodiscard]] Settings settings_of(const Model& network, const Splits& splits,
-                                   const ExploreOptions& options, const SearchSpace& space);
+/// Budgets, finalists, workers, the executor and threads may change between calls, so they are not
+/// among it.
+[[nodiscard]] Settings settings_of(const Registry& registry, const Model& network,
+                                   const Splits& splits, const ExploreOptions& options,
+                                   const SearchSpace& space);
 
 // These read what `settings_of` wrote.
 

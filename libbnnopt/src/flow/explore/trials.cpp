@@ -11,7 +11,6 @@
 #include "flow/explore/lineage.hpp"
 #include "flow/explore/ranking.hpp"
 #include "flow/explore/refine.hpp"
-#include "flow/explore/runs.hpp"
 #include "flow/explore/space.hpp"
 
 namespace bnnopt::exploration {
@@ -43,8 +42,8 @@ Trials::Trials(const Registry& registry, const Splits& splits, const ExploreOpti
 
 void Trials::prepare(const ProgressCallback& progress) {
   if (!options_.distil || soft_targets_) return;
-  soft_targets_ = soft_targets(registry_, load_model(model_path(options_.folder, baseline_run)),
-                               splits_.train, evaluate_options(options_.training), progress);
+  soft_targets_ = soft_targets(registry_, model_of(baseline_run), splits_.train,
+                               evaluate_options(options_.training), progress);
 }
 
 std::optional<NamedValues> Trials::follow_up() const {
@@ -142,50 +141,46 @@ TrainOptions Trials::training_of(const NamedValues& params, const Length& length
   return training;
 }
 
-NamedValues Trials::run(const Trial& trial, const ProgressCallback& progress) const {
-  const int workers = std::min(options_.workers, options_.trials.value_or(options_.workers));
+Model Trials::model_of(const std::string& run) const {
+  return load_model(model_path(options_.folder, run));
+}
+
+Run Trials::run_of(const Trial& trial, int sharers) const {
   // On a share of the threads a trial needs longer, but it must still end well within the budget.
   Length length = lengths_.trial;
   if (options_.minutes) {
     length.seconds =
-        std::min(length.seconds * workers,
+        std::min(length.seconds * sharers,
                  std::max(length.seconds, longest_trial_share * *options_.minutes * 60));
   }
-  Run run{training_of(trial.params, length, options_.warm_start), workers,
-          model_path(options_.folder, trial_run(trial.number))};
-  TrainOptions& training = run.training;
+  TrainOptions training = training_of(trial.params, length, options_.warm_start);
   training.seed = derive_seed(options_.training.seed, "trial", trial.number);
   training.cutoffs.hopeless = errors_in(trial.plan);
 
   const std::optional<int> parent = parent_in(trial);
-  const auto load = [&](const std::string& name) {
-    return load_model(model_path(options_.folder, name));
-  };
   Start start{.design = training.design};
   if (parent && trial.plan.contains(twin_key)) {
-    start.model = load(trial_run(*parent));
+    start.model = model_of(trial_run(*parent));
     start.design.scale = start.design.depth = 1;
     training.recipe.epochs = 0;
   } else if (options_.warm_start) {
-    start = descend(parent ? load(trial_run(*parent))
-                           : scale(load(baseline_run), {.depth = training.design.depth}),
+    start = descend(parent ? model_of(trial_run(*parent))
+                           : scale(model_of(baseline_run), {.depth = training.design.depth}),
                     designs_.network(), training.design);
   } else {
     start.model = designs_.network();
     start.model.trained = start.model.imported = false;
   }
   training.design = start.design;
-  return perform(registry_, std::move(start.model), splits_, options_, std::move(run), progress);
+  return {std::move(start.model), std::move(training)};
 }
 
-NamedValues Trials::run_finalist(const DesignResult& trial, const Length& length,
-                                 const ProgressCallback& progress) const {
-  Run run{.training = training_of(trial.params, length, true),
-          .model = model_path(options_.folder, finalist_run(trial.number))};
-  Start start = descend(load_model(trial.model), designs_.network(), run.training.design);
-  run.training.design = start.design;
-  run.training.seed = derive_seed(options_.training.seed, "finalist", trial.number);
-  return perform(registry_, std::move(start.model), splits_, options_, std::move(run), progress);
+Run Trials::finalist_run_of(const Trial& trial, const Length& length) const {
+  TrainOptions training = training_of(trial.params, length, true);
+  Start start = descend(model_of(trial_run(trial.number)), designs_.network(), training.design);
+  training.design = start.design;
+  training.seed = derive_seed(options_.training.seed, "finalist", trial.number);
+  return {std::move(start.model), std::move(training)};
 }
 
 }  // namespace bnnopt::exploration

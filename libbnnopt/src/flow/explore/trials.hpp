@@ -9,10 +9,11 @@
 #include "flow/explore/designs.hpp"
 #include "flow/explore/lengths.hpp"
 #include "flow/explore/records.hpp"
+#include "flow/explore/runs.hpp"
 
 namespace bnnopt::exploration {
 
-/// Plans and trains a study's trials and finalists, once its baseline is trained.
+/// Plans a study's trials and finalists, once its baseline is trained.
 class Trials {
  public:
   Trials(const Registry& registry, const Splits& splits, const ExploreOptions& options,
@@ -28,14 +29,14 @@ class Trials {
   /// The numbers of the trials whose models are still of use, to report or as parents.
   [[nodiscard]] std::set<int> models_to_keep() const;
 
-  /// Workers may call it at the same time: it does not read the study.
-  [[nodiscard]] NamedValues run(const Trial& trial, const ProgressCallback& progress) const;
-  [[nodiscard]] NamedValues run_finalist(const DesignResult& trial, const Length& length,
-                                         const ProgressCallback& progress) const;
+  /// `sharers` is as in `Run`. Workers may call these at the same time: they do not read the study.
+  [[nodiscard]] Run run_of(const Trial& trial, int sharers) const;
+  [[nodiscard]] Run finalist_run_of(const Trial& trial, const Length& length) const;
 
  private:
   [[nodiscard]] std::vector<DesignResult> contending() const;
   [[nodiscard]] std::optional<int> parent_of(const NamedValues& params, double flop) const;
+  [[nodiscard]] Model model_of(const std::string& run) const;
   [[nodiscard]] std::optional<int> twin_of(const Screening& screening) const;
   [[nodiscard]] TrainOptions training_of(const NamedValues& params, const Length& length,
                                          bool is_warm) const;

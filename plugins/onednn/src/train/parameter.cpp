@@ -64,6 +64,23 @@ void Parameter::round(std::int64_t begin, std::int64_t end) {
   }
 }
 
+Parameter::State Parameter::state() const {
+  std::vector<float> mask(size(), 1);
+  if (is_masked_) std::copy_n(mask_, size(), mask.begin());
+  return {as_stored(exact_), as_stored(mask.data()), as_stored(velocity_), as_stored(mean_square_)};
+}
+
+void Parameter::restore(const State& state) {
+  const auto& [values, mask, velocity, mean_square] = state;
+  std::vector<std::uint8_t> kept(mask.size());
+  std::ranges::transform(mask, kept.begin(), [](float value) { return value != 0; });
+  set_mask(kept);
+  to_working(values.data(), exact_);
+  to_working(velocity.data(), velocity_);
+  to_working(mean_square.data(), mean_square_);
+  round(0, size_);
+}
+
 void Parameter::repack(const dnnl::stream& stream) const {
   for (const Packing& packing : packings_) packing.reorder.run(stream);
 }
@@ -93,19 +110,19 @@ std::vector<float> Parameter::saliency() const {
   std::vector<float> working(size());
   std::transform(values(), values() + size(), mean_square_, working.begin(),
                  [](float value, float mean_square) { return value * value * mean_square; });
-  return as_stored(working);
+  return as_stored(working.data());
 }
 
 std::vector<float> Parameter::demand() const {
   std::vector<float> working(size());
   std::transform(velocity_, velocity_ + size(), working.begin(),
                  [](float velocity) { return velocity * velocity; });
-  return as_stored(working);
+  return as_stored(working.data());
 }
 
-std::vector<float> Parameter::as_stored(const std::vector<float>& working) const {
+std::vector<float> Parameter::as_stored(const float* working) const {
   std::vector<float> stored(stored_.get_size() / sizeof(float));
-  to_stored(working.data(), stored.data());
+  to_stored(working, stored.data());
   return stored;
 }
 

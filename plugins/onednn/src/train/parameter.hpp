@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -32,6 +33,11 @@ class Parameter {
   /// From now on `values` are rounded, and updates go to an exact copy.
   void round_to(const FixedType& type);
 
+  /// What training changes, each in the stored layout: values, mask and the optimizer's two means.
+  using State = std::array<std::vector<float>, 4>;
+  [[nodiscard]] State state() const;
+  void restore(const State& state);
+
   /// Updates part `part` of `parts`. Different parts may run at once.
   void update(const UpdateStep& step, int part, int parts);
   void repack(const dnnl::stream& stream) const;
@@ -51,7 +57,7 @@ class Parameter {
   };
 
   void round(std::int64_t begin, std::int64_t end);
-  [[nodiscard]] std::vector<float> as_stored(const std::vector<float>& working) const;
+  [[nodiscard]] std::vector<float> as_stored(const float* working) const;
   void to_stored(const float* working, float* stored) const;
   void to_working(const float* stored, float* working) const;
 

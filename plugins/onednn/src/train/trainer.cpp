@@ -6,11 +6,11 @@
 #include <numeric>
 
 #include "bnnopt/base/error.hpp"
-
 #include "bnnopt/learn/evaluator.hpp"
 #include "common/cpu.hpp"
 #include "common/threads.hpp"
 #include "train/record_program.hpp"
+#include "train/team_state.hpp"
 
 namespace bnnopt::onednn {
 
@@ -87,6 +87,13 @@ class ShardedTrainer : public Trainer {
 
   [[nodiscard]] Saliency saliency() const override { return per_weight(&Parameter::saliency); }
   [[nodiscard]] Saliency demand() const override { return per_weight(&Parameter::demand); }
+
+  [[nodiscard]] TrainerState state() const override { return {updates_, save_tensors(team_)}; }
+  void restore(const TrainerState& state) override {
+    restore_tensors(team_, state.tensors);
+    team_.batches = updates_ = state.steps;
+    repack();
+  }
 
   [[nodiscard]] Graph graph() const override { return graph_with(&Parameter::read_values); }
   [[nodiscard]] Graph gradients() const override { return graph_with(&Parameter::read_gradient); }

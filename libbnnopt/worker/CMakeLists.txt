@@ -1,0 +1,5 @@
+add_executable(bnnopt_worker main.cpp ../cli/interrupt.cpp)
+bnnopt_set_defaults(bnnopt_worker)
+target_include_directories(bnnopt_worker PRIVATE ../cli)
+target_link_libraries(bnnopt_worker PRIVATE bnnopt::core)
+bnnopt_install_helper(bnnopt_worker bnnopt-worker)
