@@ -1,0 +1,1 @@
+bnnopt_add_plugin(slurm)

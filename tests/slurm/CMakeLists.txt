@@ -1,0 +1,2 @@
+bnnopt_test_needs(slurm)
+bnnopt_add_test(slurm bnnopt::slurm)
