@@ -23,7 +23,7 @@ namespace bnnopt::bench {
 namespace {
 
 constexpr std::array worker_counts{1, 8, 64, 256};
-constexpr std::array trial_counts{64, 128, 256, 512};
+constexpr std::array trial_counts{32, 64, 128, 256, 512, 1024};
 constexpr int resumed_trials = 2000;
 
 struct Run {
@@ -81,12 +81,13 @@ double time_to_reach(const Problem& problem, const Run& run, double target) {
   return reaching == run.trials.end() ? INFINITY : run.end_times[reaching - run.trials.begin()];
 }
 
-void print_quality(const Problem& problem, int seeds) {
+void print_quality(const Problem& problem, int seeds, int most_trials) {
   const bool is_front = problem.objective.whole_front;
   const double best = is_front ? 0 : best_score(problem);
   // The first figure of all: what one worker reaches in the fewest trials.
   std::optional<double> target;
-  const auto print_row = [&](const std::string& method, int workers, int trials) {
+  const auto print_row = [&](const std::string& method, int workers) {
+    const int trials = std::min(std::max(4 * workers, 256), most_trials);
     std::vector<Run> runs(seeds);
     for (int index = 0; index < seeds; ++index) {
       runs[index] = simulate(problem, method, workers, trials, index);
@@ -106,8 +107,8 @@ void print_quality(const Problem& problem, int seeds) {
                fmt::join(cells, " | "), std::isinf(time) ? "never" : fmt::format("{:.1f}", time));
     std::fflush(stdout);
   };
-  for (const int workers : worker_counts) print_row("gp", workers, std::max(2 * workers, 256));
-  print_row("random", worker_counts.back(), trial_counts.back());
+  for (const int workers : worker_counts) print_row("gp", workers);
+  print_row("random", worker_counts.back());
 }
 
 void print_times(const Problem& problem, int pending, int count) {
@@ -126,20 +127,20 @@ void print_times(const Problem& problem, int pending, int count) {
 
 void run(const std::vector<std::string>& args) {
   const std::array problems{hartmann(), network(false), network(true), sphere()};
-  const auto* problem =
-      std::ranges::find(problems, args.size() == 3 ? args[1] : "", &Problem::name);
+  const auto* problem = std::ranges::find(problems, args.size() > 2 ? args[1] : "", &Problem::name);
   const int count = problem == problems.end() ? 0 : std::stoi(args[2]);
-  if (count > 0 && args[0] == "quality") {
+  if (count > 0 && args[0] == "quality" && args.size() == 4) {
     fmt::print("| Problem | Method | Workers | {} | Time |\n", fmt::join(trial_counts, " | "));
-    fmt::print("|---|---|--:|--:|--:|--:|--:|--:|\n");
-    print_quality(*problem, count);
-  } else if (count > 0 && args[0] == "proposals") {
+    fmt::print("|---|---|--:|--:|--:|--:|--:|--:|--:|--:|\n");
+    print_quality(*problem, count, std::max(std::stoi(args[3]), trial_counts.front()));
+  } else if (count > 0 && args[0] == "proposals" && args.size() == 3) {
     fmt::print("| Problem | Pending | Median ms | Slowest ms | Resuming ms |\n");
     fmt::print("|---|--:|--:|--:|--:|\n");
     for (const int pending : {0, 256}) print_times(*problem, pending, count);
   } else {
     throw Error(
-        "usage: bench_workers quality PROBLEM SEEDS, or bench_workers proposals PROBLEM COUNT; "
+        "usage: bench_workers quality PROBLEM SEEDS TRIALS, or bench_workers proposals PROBLEM "
+        "COUNT; "
         "the problems are hartmann, score, front and sphere");
   }
 }
