@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 
 #include "bnnopt/base/overloaded.hpp"
 
@@ -93,24 +94,51 @@ void mask(const fixed::Mask& op, double rate, ConstValues input, std::int64_t un
 
 }  // namespace
 
-PreparedLinear::PreparedLinear(const fixed::Linear& linear, const Shape& input, const Shape& output)
-    : input_(input) {
-  const auto& [y, x] = linear.window;
+PreparedLinear::PreparedLinear(const Window& window, const Shape& input, const Shape& output)
+    : window_(window), input_(input) {
+  const auto& [y, x] = window;
   padded_ = {input.height + y.pad_before + y.pad_after, input.width + x.pad_before + x.pad_after,
              input.channels};
   const std::int64_t width = padded_.width;
   first_pixel_ = y.pad_before * width + x.pad_before;
   for (int pixel = 0; pixel < output.pixels(); ++pixel)
     origins_.push_back(pixel / output.width * y.stride * width + pixel % output.width * x.stride);
+}
+
+PreparedLinear::PreparedLinear(const fixed::Linear& linear, const Shape& input, const Shape& output)
+    : PreparedLinear(linear.window, input, output) {
   for (std::size_t filter = 0; filter < linear.filters.size(); ++filter) {
-    std::vector<Term>& terms = terms_.emplace_back();
-    for (const auto& [row, column, channel, code] : linear.filters[filter]) {
-      terms.push_back({channel * padded_.pixels() + row * y.dilation * width + column * x.dilation,
-                       linear.weight_type.decode(code)});
-    }
-    std::ranges::sort(terms, {}, &Term::offset);
-    filters_.push_back({linear.accumulator.decode(linear.biases[filter]), terms});
+    std::vector<Term> terms;
+    for (const auto& [row, column, channel, code] : linear.filters[filter])
+      terms.push_back({offset_of(row, column, channel), linear.weight_type.decode(code)});
+    add_filter(linear.accumulator.decode(linear.biases[filter]), std::move(terms));
   }
+}
+
+PreparedLinear::PreparedLinear(const Conv& conv, const Shape& input, const Shape& output)
+    : PreparedLinear(conv.window, input, output) {
+  const int depth = conv.weights.dim(3);
+  const int columns = conv.window.x.size;
+  for (int filter = 0; filter < output.channels; ++filter) {
+    const int first_channel = filter / (output.channels / conv.groups) * depth;
+    std::vector<Term> terms;
+    for (int index = 0; const float weight : conv.weights.row(filter)) {
+      const int tap = index / depth;
+      const int channel = first_channel + index++ % depth;
+      if (weight != 0) terms.push_back({offset_of(tap / columns, tap % columns, channel), weight});
+    }
+    add_filter(conv.bias.empty() ? 0 : conv.bias[filter], std::move(terms));
+  }
+}
+
+std::int64_t PreparedLinear::offset_of(int row, int column, int channel) const {
+  return channel * padded_.pixels() + std::int64_t{row} * window_.y.dilation * padded_.width +
+         column * window_.x.dilation;
+}
+
+void PreparedLinear::add_filter(double bias, std::vector<Term> terms) {
+  std::ranges::sort(terms, {}, &Term::offset);
+  filters_.push_back({bias, terms_.emplace_back(std::move(terms))});
 }
 
 void PreparedLinear::run(ConstValues input, std::vector<Element>& padded,

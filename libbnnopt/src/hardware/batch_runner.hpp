@@ -14,6 +14,7 @@ namespace bnnopt::batch {
 class PreparedLinear {
  public:
   PreparedLinear(const fixed::Linear& linear, const Shape& input, const Shape& output);
+  PreparedLinear(const Conv& conv, const Shape& input, const Shape& output);
   PreparedLinear(PreparedLinear&&) = default;
 
   /// `padded` belongs to this layer alone, and starts out empty.
@@ -21,6 +22,12 @@ class PreparedLinear {
            const Conversion& conversion, std::span<Element> output) const;
 
  private:
+  /// With no filters yet.
+  PreparedLinear(const Window& window, const Shape& input, const Shape& output);
+  [[nodiscard]] std::int64_t offset_of(int row, int column, int channel) const;
+  void add_filter(double bias, std::vector<Term> terms);
+
+  Window window_;
   Shape input_;
   Shape padded_;
   std::int64_t first_pixel_;

@@ -8,10 +8,7 @@
 
 #include "bnnopt/base/error.hpp"
 #include "bnnopt/base/overloaded.hpp"
-#include "bnnopt/ir/verify.hpp"
 #include "bnnopt/learn/fit.hpp"
-#include "bnnopt/learn/reference.hpp"
-#include "data/slice.hpp"
 
 namespace bnnopt {
 
@@ -153,24 +150,6 @@ void validate(const QuantizeOptions& options, const Graph& graph) {
                  has_activation_width);
   if (const int bits = options.integer_bits.value_or(1); bits < 1 || bits > max_fixed_bits)
     throw Error(fmt::format("integer-bits is {}; use 1 to {}", bits, max_fixed_bits));
-}
-
-// Each image draws masks of its own, so one pass per image covers the dropout too.
-std::vector<double> measure_ranges(const Graph& graph, const Images& calibration,
-                                   const ProgressCallback& progress) {
-  verify(graph);
-  if (calibration.count < 1) throw Error("there are no images to take ranges from");
-  std::vector<double> ranges(graph.size());
-  for (int image = 0; image < calibration.count; ++image) {
-    const auto values = interpret(graph, slice_of(calibration, image, 1),
-                                  {.first_image = static_cast<std::uint32_t>(image)});
-    for (NodeId id = 0; id < graph.size(); ++id) {
-      const auto [lowest, highest] = std::ranges::minmax(values[id].data);
-      ranges[id] = std::max({ranges[id], -lowest, highest});
-    }
-    report(progress, {"measuring ranges", (image + 1.0) / calibration.count, {}});
-  }
-  return ranges;
 }
 
 std::vector<Format> choose_formats(const Graph& graph, std::span<const double> ranges,
