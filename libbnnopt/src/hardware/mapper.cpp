@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "hardware/channels.hpp"
 #include "hardware/costs.hpp"
@@ -106,7 +107,9 @@ std::pair<double, Choice> Mapper::best(int id, const std::vector<int>& packs, co
   const int pack = packs[bundle_of_[id]];
   const int input_pack = id == 0 ? pack : packs[bundle_of_[layer.inputs[0]]];
   const auto [entry, is_new] = options_[id].try_emplace({input_pack, pack});
-  if (is_new) entry->second = make_options(id, input_pack, pack);
+  auto& [options, goal_number, cheapest] = entry->second;
+  if (is_new) options = make_options(id, input_pack, pack);
+  if (std::exchange(goal_number, goal_number_) == goal_number_) return cheapest;
 
   const int copies = layer.stochastic ? goal.engines : 1;
   const int frames = layer.stochastic ? goal.rounds : 1;
@@ -119,8 +122,8 @@ std::pair<double, Choice> Mapper::best(int id, const std::vector<int>& packs, co
   Prices prices{goal.prices.dsp, std::max(goal.prices.bram18, least_bram18_price)};
   if (const auto luts = luts_per_multiplier(network_, layer, lut_multipliers_))
     prices.dsp = std::min(prices.dsp, static_cast<double>(*luts));
-  std::pair<double, Choice> cheapest{std::numeric_limits<double>::infinity(), {}};
-  for (const Option& option : entry->second) {
+  cheapest = {std::numeric_limits<double>::infinity(), {}};
+  for (const Option& option : options) {
     const double waiting = option.tail_cycles + option.busy_cycles * later_rounds;
     double price = goal.haste * waiting / goal.interval +
                    overrun_price * std::max(0.0, option.busy_cycles * frames / goal.interval - 1);
@@ -138,6 +141,7 @@ std::pair<double, Choice> Mapper::best(int id, const std::vector<int>& packs, co
 
 // Starts from the widest streams, and improves one bundle at a time.
 std::vector<Choice> Mapper::choose(const Goal& goal) {
+  ++goal_number_;
   std::vector<int> packs;
   packs.reserve(bundles_.size());
   for (const Bundle& bundle : bundles_) packs.push_back(bundle.packs.back());

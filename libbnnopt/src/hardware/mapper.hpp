@@ -61,6 +61,12 @@ class Mapper {
     Resources buffer_change;
     Resources taps_change;
   };
+  // Those of one layer between two packs, and the best of them for the goal of that number.
+  struct Options {
+    std::vector<Option> all;
+    std::int64_t goal_number = 0;
+    std::pair<double, Choice> cheapest;
+  };
   // Layers whose output streams must have the same pack.
   struct Bundle {
     std::vector<int> packs;
@@ -75,10 +81,11 @@ class Mapper {
   const fixed::Network& network_;
   LutMultipliers lut_multipliers_;
   int stochastic_linears_ = 0;
+  std::int64_t goal_number_ = 0;
   std::vector<int> bundle_of_;
   std::vector<Bundle> bundles_;
   // Per layer: by its input's pack and its own, and by its own pack and the banks.
-  std::vector<std::map<std::pair<int, int>, std::vector<Option>>> options_;
+  std::vector<std::map<std::pair<int, int>, Options>> options_;
   std::vector<std::map<std::pair<int, int>, std::vector<Mapping>>> foldings_;
 };
 

@@ -159,11 +159,10 @@ std::optional<double> PlanSearch::latency_if_fitting(const Design& design, doubl
   lay_out(design);
   if (const double least = busiest(); least > of_interest * latency_tolerance) return least;
   const Resources without_depths = total_resources(plan_);
-  size_fifos(plan_);
+  const auto latency = static_cast<double>(size_fifos(plan_));
   const Resources resources = total_resources(plan_);
   fifo_depths_ = resources - without_depths;
   if (!resources.fits_in(plan_.budget)) return {};
-  const auto latency = static_cast<double>(timeline_of(plan_).latency);
   candidates_.push_back({design, latency, usual_prices.of(resources)});
   fastest_ = std::min(fastest_, latency);
   return latency;

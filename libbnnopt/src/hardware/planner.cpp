@@ -43,8 +43,8 @@ namespace {
 }
 
 void require_latency(const Plan& fastest, std::int64_t limit) {
+  if (timeline_of(fastest).latency <= limit) return;
   const Estimate best = estimate(fastest);
-  if (best.latency_cycles <= limit) return;
   throw Error(fmt::format(
       "the model cannot meet a latency of {0} cycles: its fastest design within the budget takes "
       "{1}, and '{2}' alone is busy for {3}; raise max-latency to {1}, raise the budget, or use a "

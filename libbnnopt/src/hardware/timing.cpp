@@ -48,10 +48,7 @@ class Pipeline {
   [[nodiscard]] const std::vector<Cycle>& results() const { return flows_.back().image_ends(); }
 
   Timeline run() {
-    for (bool moved = true; moved;) {
-      moved = false;
-      for (WordFlow& flow : flows_) moved = flow.run(channels_) || moved;
-    }
+    run_flows(flows_, channels_);
     Timeline timeline;
     for (const Stage& stage : plan_.stages) {
       const WordFlow& flow = flows_[flow_of_stage_[timeline.stages.size()]];
@@ -109,6 +106,12 @@ class Pipeline {
   std::vector<std::size_t> flow_of_stage_;
 };
 
+// For a plan whose simulated rounds take `latency`.
+Cycle later_latency(const Plan& plan, Cycle latency) {
+  return later_rounds(plan, latency,
+                      [&](int rounds) { return Pipeline(plan, rounds).run().latency; });
+}
+
 int high_water(const Channel& channel) {
   std::size_t most = Stream::min_depth;
   for (std::size_t word = 0, freed = 0; word < channel.written.size(); ++word) {
@@ -126,8 +129,7 @@ void require_no_deadlock(const Plan& plan) {
 
 Timeline timeline_of(const Plan& plan) {
   Timeline timeline = Pipeline(plan, simulated_rounds(plan)).run();
-  const Cycle rest = later_rounds(plan, timeline.latency,
-                                  [&](int rounds) { return Pipeline(plan, rounds).run().latency; });
+  const Cycle rest = later_latency(plan, timeline.latency);
   timeline.latency += rest;
   for (std::size_t id = 0; id < plan.stages.size(); ++id) {
     if (plan.frames_of(plan.stages[id]) > 1) timeline.stages[id].last += rest;
@@ -148,7 +150,7 @@ std::int64_t interval_of(const Plan& plan) {
 // Each cycle of waiting stages passes through a stage where branches meet. With no bound on those
 // FIFOs nothing can deadlock, and bounding them at their high water changes no word's timing. A
 // round needs nothing of the next, so the depths are safe for any number of samples.
-void size_fifos(Plan& plan) {
+std::int64_t size_fifos(Plan& plan) {
   constexpr int unbounded = std::numeric_limits<int>::max();
   std::map<int, int> limits;
   for (const Stage& stage : plan.stages) {
@@ -164,17 +166,20 @@ void size_fifos(Plan& plan) {
       if (stage.inputs.size() > 1) limits[id] = unbounded;
     }
   }
-  for (const Loading loading : {Loading::ahead, Loading::on_demand}) {
-    if (limits.empty()) return;
+  const auto deepen = [&](Loading loading) {
     Pipeline pipeline(plan, simulated_rounds(plan), loading);
     for (const auto& [id, limit] : limits) pipeline.channel(id).depth = limit;
-    pipeline.run();
+    const Cycle latency = pipeline.run().latency;
     for (const auto& [id, limit] : limits) {
       const int needed = std::min(limit, high_water(pipeline.channel(id)));
       plan.streams[id].depth = std::max(plan.streams[id].depth, needed);
     }
-    std::erase_if(limits, [](const auto& entry) { return entry.second != unbounded; });
-  }
+    return latency;
+  };
+  const Cycle latency = deepen(Loading::ahead);
+  std::erase_if(limits, [](const auto& entry) { return entry.second != unbounded; });
+  if (!limits.empty()) deepen(Loading::on_demand);
+  return latency + later_latency(plan, latency);
 }
 
 }  // namespace bnnopt

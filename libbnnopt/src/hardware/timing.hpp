@@ -31,7 +31,8 @@ struct Timeline {
 [[nodiscard]] std::int64_t interval_of(const Plan& plan);
 
 /// Deepens each FIFO where branches meet to the most that it ever has to hold, and each behind a
-/// stage that skips rows to as much of a row as keeps that stage from waiting.
-void size_fifos(Plan& plan);
+/// stage that skips rows to as much of a row as keeps that stage from waiting. Returns the
+/// latency that `timeline_of` would then find.
+std::int64_t size_fifos(Plan& plan);
 
 }  // namespace bnnopt

@@ -1,8 +1,30 @@
 #include "hardware/word_flow.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace bnnopt {
+
+namespace {
+
+// For each flow, those at the other ends of its channels.
+std::vector<std::vector<std::size_t>> neighbours_of(std::span<const WordFlow> flows,
+                                                    std::size_t channels) {
+  std::vector<std::size_t> writers(channels);
+  for (std::size_t flow = 0; flow < flows.size(); ++flow) {
+    for (const int output : flows[flow].layout().outputs) writers[output] = flow;
+  }
+  std::vector<std::vector<std::size_t>> neighbours(flows.size());
+  for (std::size_t flow = 0; flow < flows.size(); ++flow) {
+    for (const int input : flows[flow].layout().inputs) {
+      neighbours[flow].push_back(writers[input]);
+      neighbours[writers[input]].push_back(flow);
+    }
+  }
+  return neighbours;
+}
+
+}  // namespace
 
 bool WordFlow::run(std::span<Channel> channels) {
   bool moved = false;
@@ -10,26 +32,21 @@ bool WordFlow::run(std::span<Channel> channels) {
   return moved;
 }
 
-// The words in the pipeline are the last few.
-std::size_t WordFlow::exits_up_to(Cycle tick) const {
-  std::size_t count = exits_.size();
-  while (count > 0 && exits_[count - 1] > tick) --count;
-  return count;
+// Nothing while a word ahead of that tick waits for room. `exited` counts the words that have
+// reached the end by some earlier tick, and is brought up to this one.
+std::optional<Cycle> WordFlow::cycle_of(Cycle tick, std::size_t& exited) const {
+  while (exited < exits_.size() && exits_[exited] <= tick) ++exited;
+  if (exited > stalled_.size()) return {};
+  return tick + (exited == 0 ? 0 : stalled_[exited - 1]);
 }
 
-// Nothing while a word ahead of that tick waits for room.
-std::optional<Cycle> WordFlow::cycle_of(Cycle tick) const {
-  const std::size_t count = exits_up_to(tick);
-  if (count > stalled_.size()) return {};
-  return tick + (count == 0 ? 0 : stalled_[count - 1]);
-}
-
-std::optional<Cycle> WordFlow::first_tick_from(Cycle cycle) const {
-  for (Cycle tick = tick_; const auto reached = cycle_of(tick);) {
+std::optional<Cycle> WordFlow::first_tick_from(Cycle cycle) {
+  Cycle tick = tick_;
+  std::optional<Cycle> reached = cycle_of(tick, exited_by_step_);
+  for (std::size_t exited = exited_by_step_; reached; reached = cycle_of(tick, exited)) {
     if (*reached >= cycle) return tick;
-    const std::size_t next = exits_up_to(tick);
     tick += cycle - *reached;
-    if (next < exits_.size()) tick = std::min(tick, exits_[next]);
+    if (exited < exits_.size()) tick = std::min(tick, exits_[exited]);
   }
   return {};
 }
@@ -57,11 +74,14 @@ bool WordFlow::write_word(std::span<Channel> channels) {
 
 bool WordFlow::release_words(std::span<Channel> channels) {
   if (releases_.empty()) return false;
-  const auto [channel, words, tick] = releases_.front();
-  const std::optional<Cycle> cycle = cycle_of(tick);
+  const auto [channel, words, tick] = releases_[released_];
+  const std::optional<Cycle> cycle = cycle_of(tick, exited_by_release_);
   if (!cycle) return false;
-  channels[channel].freed.resize(words, *cycle + 1);
-  releases_.pop_front();
+  std::vector<Cycle>& freed = channels[channel].freed;
+  while (std::ssize(freed) < words) freed.push_back(*cycle + 1);
+  if (++released_ < releases_.size()) return true;
+  releases_.clear();
+  released_ = 0;
   return true;
 }
 
@@ -91,6 +111,21 @@ bool WordFlow::take_step(std::span<Channel> channels) {
   image_ends_.push_back(tick_ + layout_.pipeline_depth + (stalled_.empty() ? 0 : stalled_.back()));
   tick_ += layout_.closing_ticks;
   return true;
+}
+
+// Most flows are blocked most of the time, and stay so until a neighbour moves.
+void run_flows(std::span<WordFlow> flows, std::span<Channel> channels) {
+  const auto neighbours = neighbours_of(flows, channels.size());
+  std::vector<int> is_awake(flows.size(), 1);
+  for (bool moved = true; std::exchange(moved, false);) {
+    for (std::size_t flow = 0; flow < flows.size(); ++flow) {
+      if (is_awake[flow] == 0) continue;
+      is_awake[flow] = 0;
+      if (!flows[flow].run(channels)) continue;
+      moved = true;
+      for (const std::size_t other : neighbours[flow]) is_awake[other] = 1;
+    }
+  }
 }
 
 }  // namespace bnnopt

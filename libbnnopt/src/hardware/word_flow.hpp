@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <optional>
 #include <span>
 #include <vector>
@@ -47,6 +46,7 @@ class WordFlow {
   /// Goes as far as what is known of `channels` allows. Returns whether it got anywhere.
   bool run(std::span<Channel> channels);
 
+  [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] bool is_done() const {
     return frame_ == layout_.frames && stalled_.size() == exits_.size();
   }
@@ -61,13 +61,13 @@ class WordFlow {
     Cycle tick;
   };
 
-  [[nodiscard]] std::size_t exits_up_to(Cycle tick) const;
-  [[nodiscard]] std::optional<Cycle> cycle_of(Cycle tick) const;
-  [[nodiscard]] std::optional<Cycle> first_tick_from(Cycle cycle) const;
-  [[nodiscard]] std::int64_t position(const Channel& input, int word) const;
-  bool write_word(std::span<Channel> channels);
-  bool release_words(std::span<Channel> channels);
-  bool take_step(std::span<Channel> channels);
+  // The planner spends its time in these. A shared library inlines only what is declared so.
+  [[nodiscard]] inline std::optional<Cycle> cycle_of(Cycle tick, std::size_t& exited) const;
+  [[nodiscard]] inline std::optional<Cycle> first_tick_from(Cycle cycle);
+  [[nodiscard]] inline std::int64_t position(const Channel& input, int word) const;
+  inline bool write_word(std::span<Channel> channels);
+  inline bool release_words(std::span<Channel> channels);
+  inline bool take_step(std::span<Channel> channels);
 
   Layout layout_;
   int frame_ = 0;
@@ -76,9 +76,16 @@ class WordFlow {
   // The tick at which each word reaches the end and, once it is written, all stalls up to then.
   std::vector<Cycle> exits_;
   std::vector<Cycle> stalled_;
-  std::deque<Release> releases_;
+  std::vector<Release> releases_;
+  std::size_t released_ = 0;
+  // The words that had reached the end by the latest step, and by the latest release.
+  std::size_t exited_by_step_ = 0;
+  std::size_t exited_by_release_ = 0;
   Cycle first_cycle_ = 0;
   std::vector<Cycle> image_ends_;
 };
+
+/// Runs them in turn until none gets any further.
+void run_flows(std::span<WordFlow> flows, std::span<Channel> channels);
 
 }  // namespace bnnopt
