@@ -59,7 +59,10 @@ function(bnnopt_add_library name)
   add_library(bnnopt_${name} SHARED ${sources})
   bnnopt_set_defaults(bnnopt_${name})
   set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
-  target_link_options(bnnopt_${name} PRIVATE LINKER:--version-script=${exports})
+  # Without the second, a host that is not optimised would replace the library's copies of inline
+  # functions, such as those of std::string, with its own slow ones.
+  target_link_options(bnnopt_${name} PRIVATE LINKER:--version-script=${exports}
+                                             LINKER:-Bsymbolic-functions)
   set_property(TARGET bnnopt_${name} APPEND PROPERTY LINK_DEPENDS ${exports})
   # Any minor version may change the ABI.
   set_target_properties(
