@@ -23,7 +23,7 @@ class Timetable {
     time_spent_ += std::chrono::duration<double>(now - last_).count() / seconds_;
     last_ = now;
     const double spent = std::max(static_cast<double>(taken) / steps_, time_spent_);
-    done_ = std::clamp(hurried_from_ + speed_ * (spent - hurried_from_), 0.0, 1.0);
+    done_ = std::clamp(hurried_from_ + speed_ * (spent - hurried_from_), std::min(spent, 1.0), 1.0);
   }
   /// Gets through the rest in an eighth of the steps.
   void hurry() {
