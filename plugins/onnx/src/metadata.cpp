@@ -42,8 +42,10 @@ void restore_facts(const Document& document, Model& model) {
   model.class_names = names_in(document, class_names_key, model.graph.classes());
   if (const Shape input = model.graph.input_shape(); input.pixels() == 1)
     model.feature_names = names_in(document, feature_names_key, input.channels);
-  if (document.metadata.contains(halved_test_key))
-    model.halved_test = document.metadata.at(halved_test_key);
+  if (const auto checksum = document.metadata.find(halved_test_key);
+      checksum != document.metadata.end() &&
+      checksum->second.find_first_not_of("0123456789abcdef") == std::string::npos)
+    model.halved_test = checksum->second;
 }
 
 }  // namespace bnnopt::onnx_io

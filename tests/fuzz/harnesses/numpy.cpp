@@ -36,7 +36,7 @@ Seeds seeds() {
               "103" + joined({"x_train.npy", rows, "y_train.npy", one_hot, "X_test.npy", rows,
                               "testY.npy", labels, "classes.npy", names}),
               "205" + joined({array("|u1", "2, 3, 2, 1", "abcdefghijkl", "True"), names}),
-              "204" + joined({array("<f4", "2, 2, 3", std::string(48, 0)), one_hot}),
+              "204" + joined({array("<f4", "2, 2, 3", std::string(48, 0), "True"), one_hot}),
               "300" + npy_of(array("<f4", "1, 3, 3", std::string(36, 0)))};
   for (const std::string type : {"<u2", ">u4", "<u8", "|i1", ">i2", "<i4", "<i8", "<f2", ">f8"})
     seeds.push_back("200" +

@@ -127,6 +127,9 @@ void add_formulas(Seeds& seeds) {
   row = net.with("Min", net.with("Max", net.of("Gelu", row, {{"approximate", "tanh"}}), 0), 6);
   seeds.push_back(net.file(net.of("ArgMax", net.head(row, 2), {{"axis", 1}})));
 
+  net = Net({2}, 24);
+  seeds.push_back(net.file(net.head(net.of("Swish", net.of("Selu", "x")), 2)));
+
   net = Net({2});
   row = net.head("x", 2);
   row = net.add("Sub", {row, net.of("ReduceMax", row, {{"axes", Dims{-1}}})});
@@ -176,9 +179,33 @@ void add_encodings(Seeds& seeds) {
   seeds.push_back(model.SerializeAsString());
 }
 
+// A constant of each element type.
+void add_types(Seeds& seeds) {
+  using Proto = onnx::TensorProto;
+  Net net({2});
+  onnx::ModelProto model;
+  model.ParseFromString(net.file(net.head("x", 2)));
+  for (const auto& [type, bytes] : {std::pair(Proto::BOOL, 1),
+                                    {Proto::INT8, 1},
+                                    {Proto::UINT16, 2},
+                                    {Proto::INT16, 2},
+                                    {Proto::BFLOAT16, 2},
+                                    {Proto::INT32, 4},
+                                    {Proto::UINT32, 4},
+                                    {Proto::UINT64, 8},
+                                    {Proto::DOUBLE, 8}}) {
+    Proto& tensor = *model.mutable_graph()->add_initializer();
+    tensor.set_name("/constant_" + std::to_string(model.graph().initializer_size() - 1));
+    tensor.set_data_type(type);
+    tensor.set_raw_data(std::string(bytes, 1));
+  }
+  seeds.push_back(model.SerializeAsString());
+}
+
 Seeds seeds() {
   Seeds seeds;
-  for (const auto add : {add_windows, add_parts, add_formulas, add_operators, add_encodings})
+  for (const auto add :
+       {add_windows, add_parts, add_formulas, add_operators, add_encodings, add_types})
     add(seeds);
   return seeds;
 }
