@@ -27,10 +27,12 @@ std::optional<int> parent_in(const Trial& trial) {
   return checked_cast<int>(trial.plan.at(parent_key));
 }
 
-std::vector<Trial> finished_trials(const Study& study) {
-  std::vector<Trial> trials = study.ended();
-  std::erase_if(trials, [](const Trial& trial) { return trial.state == TrialState::rejected; });
-  std::ranges::sort(trials, {}, &Trial::number);
+std::vector<std::reference_wrapper<const Trial>> finished_trials(const Study& study) {
+  std::vector<std::reference_wrapper<const Trial>> trials;
+  for (const Trial& trial : study.ended()) {
+    if (trial.state != TrialState::rejected) trials.emplace_back(trial);
+  }
+  std::ranges::sort(trials, {}, [](const Trial& trial) { return trial.number; });
   return trials;
 }
 
@@ -85,11 +87,11 @@ void Records::score(DesignResult& result, const std::string& run, const NamedVal
 Candidates Records::trials_with_models() const {
   Candidates candidates;
   for (const Trial& trial : finished_trials(study_)) {
-    DesignResult result = result_of(trial);
+    const bool has_model = trial.state == TrialState::complete &&
+                           std::filesystem::exists(model_path(folder_, trial_run(trial.number)));
     // A journal that was cut back may favour a trial whose model is gone.
-    if (!result.model.empty() || study_.note(finalist_run(trial.number))) {
-      candidates.add(std::move(result), trial.metrics);
-    }
+    if (has_model || study_.note(finalist_run(trial.number)))
+      candidates.add(result_of(trial), trial.metrics);
   }
   return candidates;
 }

@@ -28,8 +28,8 @@ inline constexpr const char* spent_note = "spent";
 inline constexpr const char* parent_key = "parent";
 [[nodiscard]] std::optional<int> parent_in(const Trial& trial);
 
-/// All finished trials, by number.
-[[nodiscard]] std::vector<Trial> finished_trials(const Study& study);
+/// All finished trials, by number. They last until the study changes.
+[[nodiscard]] std::vector<std::reference_wrapper<const Trial>> finished_trials(const Study& study);
 
 /// Gives `test` to the reported designs that lack it, each at its own samples. It is the one place
 /// that scores the test images, and all choices have been made by then.
