@@ -32,8 +32,10 @@ Dataset::Dataset(Description description, Pixels pixels, std::vector<int> labels
       labels_(std::move(labels)) {
   std::iota(positions_.begin(), positions_.end(), 0);
   const auto values = std::visit([](const auto& any) { return std::ssize(any); }, *pixels_);
+  // A double cannot wrap around, whatever shape a file claims.
+  const double wanted = static_cast<double>(shape().pixels()) * shape().channels * size();
   if (std::min({shape().height, shape().width, shape().channels}) < 1 ||
-      values != size() * shape().size()) {
+      static_cast<double>(values) != wanted) {
     throw Error(fmt::format("{} values are not {} images of {}, one for each label", values, size(),
                             to_string(shape())));
   }

@@ -89,10 +89,12 @@ Images preprocessed(const Dataset& data, const Preprocessing& preprocessing) {
 
 Images gaussian_noise(Shape shape, int count, const Preprocessing& like,
                       const Preprocessing& preprocessing, Seed seed) {
+  if (like.mean.size() != like.deviation.size())
+    throw Error("the noise's means and deviations differ in number; give both for each channel");
   // The inverse of `like`, which turns standard noise into raw values.
   Preprocessing spread = like;
   for (std::size_t channel = 0; channel < like.mean.size(); ++channel) {
-    spread.mean[channel] = -like.mean[channel] / like.deviation.at(channel);
+    spread.mean[channel] = -like.mean[channel] / like.deviation[channel];
     spread.deviation[channel] = 1 / like.deviation[channel];
   }
   return {shape, count,
