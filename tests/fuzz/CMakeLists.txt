@@ -18,7 +18,8 @@ target_link_libraries(fuzz_settings PUBLIC bnnopt::core fmt::fmt PRIVATE tomlplu
 target_compile_options(fuzz_settings PUBLIC -O0)
 
 bnnopt_find_sources(sources harnesses)
-add_library(fuzz_harnesses STATIC harness.cpp mutators.cpp use.cpp ${sources})
+add_library(fuzz_harnesses STATIC harness.cpp idle_trainer.cpp mutators.cpp sealed.cpp use.cpp
+                                  ${sources})
 bnnopt_set_defaults(fuzz_harnesses)
 target_compile_definitions(fuzz_harnesses PUBLIC SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}")
 target_include_directories(

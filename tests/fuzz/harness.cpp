@@ -46,9 +46,10 @@ std::string joined(std::initializer_list<std::string_view> parts) {
 }
 
 const std::vector<Harness>& harnesses() {
-  static const std::vector all{
-      model_harness(), journal_harness(), onnx_harness(), numpy_harness(),   csv_harness(),
-      idx_harness(),   cifar_harness(),   svhn_harness(), picture_harness(), fields_harness()};
+  static const std::vector all{model_harness(),    journal_harness(), onnx_harness(),
+                               numpy_harness(),    csv_harness(),     idx_harness(),
+                               cifar_harness(),    svhn_harness(),    picture_harness(),
+                               training_harness(), fields_harness()};
   return all;
 }
 

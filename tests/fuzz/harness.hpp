@@ -74,5 +74,6 @@ void require_usable(auto&& use) {
 [[nodiscard]] Harness onnx_harness();
 [[nodiscard]] Harness picture_harness();
 [[nodiscard]] Harness svhn_harness();
+[[nodiscard]] Harness training_harness();
 
 }  // namespace bnnopt::fuzz

@@ -150,8 +150,9 @@ void mutate_fields(std::string& message, const std::string& donor, Random& rando
 }  // namespace
 
 void mutate_text(std::string& text, Random& random) {
-  constexpr std::array oddities{"0.5",  "-0.0", "1e-320", "1e30", "3.5e38", "1e308", "-1e308",
-                                "null", "true", "\"\"",   "[]",   "{}",     "nan",   "inf"};
+  constexpr std::array oddities{"0.5",    "-0.0", "1e-320", "1e30", "3.5e38", "1e308",
+                                "-1e308", "null", "true",   "\"\"", "[]",     "{}",
+                                "nan",    "inf",  "",       "1,1"};
   const int step = random.below(8);
   const std::vector<std::string_view> places =
       step < 4 ? runs_of(text, "0123456789.")

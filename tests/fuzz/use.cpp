@@ -66,14 +66,18 @@ ReadOptions read_options(Input& input) {
   return options;
 }
 
+void use_images(const Dataset& images) {
+  std::vector<float> values(images.empty() ? 0 : images.shape().size());
+  for (int image = 0; image < images.size(); ++image) images.read(image, values);
+}
+
 void use_data(const fs::path& path, const ReadOptions& options) {
   Registry registry;
   register_datasets(registry);
   const Data data = load_data(registry, path, options);
   require_usable([&] {
     for (const Dataset* part : {&data.train, &data.validation, &data.test}) {
-      std::vector<float> values(part->shape().size());
-      for (int image = 0; image < part->size(); ++image) part->read(image, values);
+      use_images(*part);
       if (!part->empty() && !data.train.empty() && part->shape() != data.train.shape())
         throw Error("its splits differ in shape");
     }

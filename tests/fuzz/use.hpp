@@ -15,6 +15,9 @@ void use_model(const Model& model, const fs::path& folder);
 /// From two choices: "00" gives the defaults.
 [[nodiscard]] ReadOptions read_options(Input& input);
 
+/// Reads each one.
+void use_images(const Dataset& images);
+
 /// Loads the data at `path`, and reads all of its images.
 void use_data(const fs::path& path, const ReadOptions& options);
 
