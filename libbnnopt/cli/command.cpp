@@ -32,6 +32,16 @@ ProgressCallback Context::progress() {
   };
 }
 
+ProgressCallback Context::resumable_progress() {
+  return [this, usual = progress()](const Progress& progress) {
+    if (usual(progress)) return true;
+    note("Stopping. Run the same command again to go on.");
+    // So that it is said once, and is the last word.
+    quiet_ = true;
+    return false;
+  };
+}
+
 void Context::note(const std::string& line) {
   line_.clear();
   if (!quiet_) std::fprintf(stderr, "%s\n", line.c_str());

@@ -29,6 +29,8 @@ class Context {
   /// Loads the plugins when it is first called.
   [[nodiscard]] const Registry& registry();
   [[nodiscard]] ProgressCallback progress();
+  /// The same, and on Ctrl-C it says that the command can be resumed.
+  [[nodiscard]] ProgressCallback resumable_progress();
   /// Writes a line of progress that stays.
   void note(const std::string& line);
   /// Writes the command's result to standard output.

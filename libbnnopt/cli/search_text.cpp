@@ -104,7 +104,11 @@ std::string result_line(const DesignResult& result, CostMetric cost) {
 
 std::string study_text(const ExploreSummary& summary, const std::filesystem::path& best_model) {
   std::string text = fmt::format(
-      "{} in {}{}.\n{}\n", counted(std::ssize(summary.trials), "trial"), duration(summary.seconds),
+      "{} in {}{}{}.\n{}\n", counted(std::ssize(summary.trials), "trial"),
+      duration(summary.seconds),
+      summary.resumed_trials > 0
+          ? fmt::format(", {} of them from earlier runs", summary.resumed_trials)
+          : "",
       summary.exhausted ? "; it found no further design within the ranges and the cost cap" : "",
       baseline_text(summary));
   if (const auto& best = summary.best) {
@@ -117,7 +121,9 @@ std::string study_text(const ExploreSummary& summary, const std::filesystem::pat
                       best_model.string(),
                       intervals_text(tested && best->test ? *best->test : best->validation));
   }
-  text += "No design is feasible; search for longer, or loosen the limits.\n";
+  text += summary.trials.empty()
+              ? "No trial has finished; search for longer.\n"
+              : "No design is feasible; search for longer, or loosen the limits.\n";
   if (const auto& miss = summary.nearest_miss) {
     text += fmt::format("The nearest is {}, which misses: {}.\n{}", miss->model.string(),
                         miss->misses, front_table({*miss}));

@@ -25,7 +25,9 @@ TEST_CASE("train goes on after Ctrl-C, to the model that it would have made") {
   const Workspace workspace;
   const std::string train = "train lenet5 --data data --epochs 60 --prune 0.5 --threads 1 --out ";
   workspace.succeed(train + "whole.bnn");
-  REQUIRE(workspace.interrupt(train + "parts.bnn").exit_code == 130);
+  const Outcome stopped = workspace.interrupt(train + "parts.bnn");
+  REQUIRE(stopped.exit_code == 130);
+  CHECK_THAT(stopped.err, ContainsSubstring("Run the same command again"));
   CHECK_THAT(workspace.run(train + "parts.bnn").err, ContainsSubstring("from a checkpoint"));
   CHECK((workspace.read("parts.bnn") == workspace.read("whole.bnn")));
   CHECK_FALSE(std::filesystem::exists(workspace.path() / "parts.bnn.checkpoint"));

@@ -6,8 +6,10 @@
 #include <set>
 
 #include "bnnopt/analysis/cost.hpp"
+#include "bnnopt/flow/load.hpp"
 #include "bnnopt/ir/model_file.hpp"
 #include "fixture.hpp"
+#include "flow/explore/designs.hpp"
 #include "flow/explore/workers.hpp"
 
 namespace bnnopt {
@@ -86,6 +88,18 @@ TEST_CASE_METHOD(Fixture, "each strategy has the method's weights, limits and bo
   const double sum = accuracy * (got.accuracy - floor) / 0.02 + ape * got.ape / std::log(4) +
                      ece * (1 - got.ece / 0.05) + cost * std::log10(dense / got.flop);
   CHECK(summary.trials[0].score == Approx(sum / (accuracy + ape + ece + cost)));
+}
+
+TEST_CASE_METHOD(Fixture, "the cost's bounds allow for images that leave at the first exit") {
+  ExploreOptions options = options_for("study", 1, Preset::dac23);
+  network = load_network("lenet5");
+  options.space.exits = Range{2, 2};
+  const Cost cost = cost_of(before_training(network, {.exits = 2}).graph);
+  const auto least = [&] { return exploration::Designs(network, options).costs({}).low; };
+  CHECK(least() == cost.exits.front().flop_cached);
+  options.space.exit_threshold.reset();
+  options.training.design.exit_threshold = 1;
+  CHECK(least() == cost.flop_cached);
 }
 
 TEST_CASE_METHOD(Fixture, "restarts and cancelling do not change a search") {

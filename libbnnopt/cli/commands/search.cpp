@@ -64,7 +64,7 @@ class Search : public Command {
                        {"--executor", "processes"});
     }
     const ExploreSummary summary =
-        explore(context.registry(), network, splits, options_, context.progress());
+        explore(context.registry(), network, splits, options_, context.resumable_progress());
     context.print(context.json() ? search_json(summary) : study_text(summary, out_ / "best.bnn"));
     if (context.registry().reporters.entries().empty()) return ExitCode::success;
     const auto files = write_report(context.registry(), out_, summary);

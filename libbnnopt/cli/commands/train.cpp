@@ -46,9 +46,10 @@ class Train : public Command {
     }
     options_.checkpoint.file = out_.string() + ".checkpoint";
     const TrainSummary summary =
-        has_widths_ ? fine_tune(context.registry(), network, splits, quantize_, options_,
-                                context.progress())
-                    : train(context.registry(), network, splits, options_, context.progress());
+        has_widths_
+            ? fine_tune(context.registry(), network, splits, quantize_, options_,
+                        context.resumable_progress())
+            : train(context.registry(), network, splits, options_, context.resumable_progress());
     save_model(summary.model, out_);
     std::error_code ignored;
     std::filesystem::remove(options_.checkpoint.file, ignored);

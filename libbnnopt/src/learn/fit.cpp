@@ -165,7 +165,7 @@ class Training {
 
   [[nodiscard]] std::string detail(std::int64_t epoch) const {
     const std::string& failure = checkpoints_.failure();
-    return fmt::format("epoch {}/{:g}, loss {:.4f}{}{}", epoch + 1, epochs_, loss_,
+    return fmt::format("epoch {}/{:g}, loss {:.4f}{}{}", epoch + 1, std::ceil(epochs_), loss_,
                        failure.empty() ? "" : ", no checkpoint: ", failure);
   }
 

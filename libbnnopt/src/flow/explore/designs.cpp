@@ -20,6 +20,12 @@ NamedValues costs_of(const Cost& cost) {
           {key_of(CostMetric::flop_cached), static_cast<double>(cost.flop_cached)}};
 }
 
+Cost up_to_first_exit(Cost cost) {
+  cost.flop = cost.exits.front().flop;
+  cost.flop_cached = cost.exits.front().flop_cached;
+  return cost;
+}
+
 // Training decides which layers keep their weights. At best, the cached layers keep all of theirs.
 std::int64_t least_flop_cached(const Graph& graph, const Cost& cost) {
   std::int64_t macs = 0;
@@ -54,8 +60,8 @@ Designs::Designs(const Model& network, const ExploreOptions& options, double bas
   if (counts_cycles_ && !fixed_.design.exit_threshold) fixed_.design.exit_threshold = 1;
   const Range samples =
       options.space.samples.value_or(Range{1.0 * fixed_.samples, 1.0 * fixed_.samples});
-  const auto unpruned_cost = [&](double width, double layers, double sample_count,
-                                 bool most_exits) {
+  const auto unpruned_cost = [&](double width, double layers, double sample_count, bool most_exits,
+                                 bool leaves_at_once = false) {
     NamedValues params = mild_params(0);
     if (const Dimension* exits = find_dimension(space_, "exits"))
       params["exits"] = most_exits ? exits->high : exits->low;
@@ -63,7 +69,8 @@ Designs::Designs(const Model& network, const ExploreOptions& options, double bas
     params["bayes_layers"] = layers;
     const Graph graph = before_training(network, with_params(fixed_, params).design).graph;
     const Cost cost = cost_of(graph, static_cast<int>(sample_count));
-    return costs_of(cost).at(key_of(counts_cycles_ ? CostMetric::flop_cached : options.goal.cost)) /
+    return costs_of(leaves_at_once ? up_to_first_exit(cost) : cost)
+               .at(key_of(counts_cycles_ ? CostMetric::flop_cached : options.goal.cost)) /
            cost.density();
   };
   const Dimension& prune = space_.dimensions.front();
@@ -71,6 +78,11 @@ Designs::Designs(const Model& network, const ExploreOptions& options, double bas
   const Dimension& layers = space_.dimensions.at(3);
   costs_ = {unpruned_cost(widths.low, layers.low, samples.low, false) * (1 - prune.high),
             unpruned_cost(widths.high, layers.high, samples.high, true) * (1 - prune.low)};
+  if (fixed_.design.exit_threshold != 1 || options.space.exit_threshold) {
+    costs_.low =
+        std::min(costs_.low,
+                 unpruned_cost(widths.low, layers.low, samples.low, true, true) * (1 - prune.high));
+  }
   widest_cost_ = unpruned_cost(widths.high, layers.low, at(mild_params(0)).samples, true);
 
   // How early images leave shows only after training.
@@ -155,8 +167,7 @@ Screening Designs::screen(const NamedValues& params) const {
   if (graph.exits() > 1 && design.exit_threshold != 1) {
     // At best all images leave at once, and pruning may leave the first exit next to nothing.
     if (!is_exact) return screening;
-    cost.flop = cost.exits.front().flop;
-    cost.flop_cached = cost.exits.front().flop_cached;
+    cost = up_to_first_exit(cost);
   } else if (!is_exact) {
     cost.flop_cached = least_flop_cached(graph, cost);
   }
