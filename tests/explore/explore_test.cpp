@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <set>
 
 #include "bnnopt/analysis/cost.hpp"
@@ -277,18 +276,20 @@ TEST_CASE_METHOD(Fixture, "trials that fail are recorded, with several workers t
 
 TEST_CASE_METHOD(Fixture, "by default the workers use all threads, within the trials and memory") {
   ExploreOptions options = options_for("study", 100);
+  options.training.recipe.batch_size = 128;
   const auto workers_on = [&](int threads) {
     options.training.execution.threads = threads;
     return exploration::count_workers(registry, network.graph, options);
   };
   for (const auto& [threads, workers] :
-       {std::pair{1, 1}, {2, 2}, {7, 7}, {9, 8}, {12, 6}, {20, 6}, {64, 8}, {128, 16}}) {
+       {std::pair{1, 1}, {2, 1}, {7, 1}, {8, 2}, {12, 3}, {44, 8}, {64, 8}, {128, 16}}) {
     CHECK(workers_on(threads) == workers);
   }
   options.trials = 3;
-  CHECK(workers_on(6) == 3);
-  options.training.recipe.batch_size = std::numeric_limits<int>::max();
-  CHECK(workers_on(6) == 1);
+  CHECK(workers_on(24) == 3);
+  // No machine has the memory for two of these.
+  network.graph.nodes.assign(1000, {.shape = {16384, 16384, 1}});
+  CHECK(workers_on(24) == 1);
 }
 
 TEST_CASE_METHOD(Fixture, "a trained network is the baseline as it is") {

@@ -41,17 +41,21 @@ double training_bytes(const Graph& graph, int batch_size) {
   return floats * sizeof(float);
 }
 
-// Threads that train apart never wait for each other. But trials build on earlier ones, so beyond a
-// few workers it is each of them that gets more threads, until its batch can keep no more busy.
+// One trial keeps its threads as busy as several would, down to a few dozen images for each, and it
+// leaves none idle at the end. Trials also build on earlier ones, so many workers need more of
+// them.
 int fastest_workers(const Graph& baseline, const ExploreOptions& options) {
   const TrainOptions& training = options.training;
   constexpr int few = 8;
+  constexpr int images_per_thread = 32;
   const int threads = resolve_threads(training.execution.threads);
   const double fitting = 0.5 * static_cast<double>(available_memory()) /
                          training_bytes(baseline, training.recipe.batch_size);
   const int most = static_cast<int>(std::clamp<double>(fitting, 1, std::max(few, threads / few)));
+  const int threads_each = std::max(training.recipe.batch_size / images_per_thread, 2);
   // The most that leave at most an eighth of the threads idle.
-  int workers = std::min({most, threads, options.trials.value_or(threads)});
+  int workers =
+      std::clamp(threads / threads_each, 1, std::min(most, options.trials.value_or(most)));
   while (threads % workers * few > threads) --workers;
   return workers;
 }
