@@ -98,9 +98,8 @@ TEST_CASE_METHOD(Jobs, "a trial outlasts many time limits, though not endless on
 }
 
 TEST_CASE_METHOD(Jobs, "a trial that throws fails at once, and a fault is not blamed on it") {
-  const auto throwing = [](auto error) {
-    return
-        [=](const Trial&, const ProgressCallback&) -> NamedValues { throw decltype(error)(error); };
+  const auto throwing = []<class Thrown>(const Thrown& error) {
+    return [=](const Trial&, const ProgressCallback&) -> NamedValues { throw Thrown(error); };
   };
   CHECK(outcome(*running(throwing(Error("it diverged")))).message == "it diverged");
   CHECK(launched == 1);

@@ -40,8 +40,8 @@ class SlurmLauncher final : public Launcher {
   ~SlurmLauncher() override {
     try {
       if (!waiting_.empty() || !submitted_.empty()) slurm_.cancel_all();
-    } catch (
-        const std::exception&) {  // NOLINT(bugprone-empty-catch): the next search cancels them.
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+      // The next search on the folder cancels them.
     }
   }
 
