@@ -47,7 +47,7 @@ TEST_CASE("a trial that crashes the program is recorded as failed, and the searc
   for (const Json& trial : trials) {
     const bool is_narrow = trial.at("params").at("scale") < 0.5;
     CHECK(trial.at("state") == (is_narrow ? "failed" : "complete"));
-    if (is_narrow) CHECK_THAT(trial.dump(), ContainsSubstring("Segmentation fault"));
+    if (is_narrow) CHECK_THAT(trial.dump(), ContainsSubstring("Aborted"));
   }
 }
 

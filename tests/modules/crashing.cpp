@@ -1,4 +1,4 @@
-#include <csignal>
+#include <cstdlib>
 
 #include "bnnopt/plugin/descriptor.hpp"
 
@@ -8,7 +8,7 @@ namespace {
 void register_crashing(bnnopt::Registry& registry) {
   registry.trainers.add("crashing", [usual = registry.trainers.get()](const bnnopt::Graph& graph,
                                                                       const auto& options) {
-    if (graph[1].shape.channels < 10) std::raise(SIGSEGV);
+    if (graph[1].shape.channels < 10) std::abort();
     return usual(graph, options);
   });
 }
